@@ -1,0 +1,100 @@
+//! Where reports and errors go.
+
+use crate::compare::Report;
+use crate::error::{Error, Result};
+use crate::file::Staged;
+use crate::policy::Config;
+use crate::report::{Format, printable};
+use crate::run::labelled;
+use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::{Path, PathBuf};
+
+/// Writes to stdout. A reader that has seen enough is no error.
+pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    unless_closed(write(&mut out).and_then(|()| out.flush()))
+}
+
+fn unless_closed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::from(cause).in_file("stdout")),
+        _ => Ok(()),
+    }
+}
+
+/// With stderr gone there is nowhere left to complain, so its errors are dropped.
+pub(super) fn complain(error: &Error) {
+    let style = AnsiColor::Red.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(&error.to_string()));
+}
+
+pub(super) struct Output {
+    format: Format,
+    files: Vec<(PathBuf, Format)>,
+}
+
+impl Output {
+    /// Checks that each report can be written, before any time is spent on measuring.
+    pub fn new(config: &Config, inputs: &[PathBuf]) -> Result<Self> {
+        let earlier = config.against.iter().flat_map(|list| &list.0).map(|path| Path::new(&path.value));
+        let inputs: Vec<PathBuf> = inputs
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(earlier)
+            .filter_map(|input| labelled(input).1.canonicalize().ok())
+            .collect();
+        let file = |path: PathBuf| {
+            let refuse = |cause: &str| Error::usage(cause).in_file(path.display());
+            let format = path.extension().and_then(|extension| extension.to_str()?.parse().ok());
+            let format = format
+                .ok_or_else(|| refuse("a report's name must end in .txt, .md, .json, .csv, .html or .xml"))?;
+            if path.canonicalize().is_ok_and(|own| inputs.iter().any(|input| is_read_with(&own, input))) {
+                return Err(refuse("is an input, which the report would overwrite"));
+            }
+            Staged::new(&path, b"")?;
+            Ok((path, format))
+        };
+        let files = config
+            .report
+            .iter()
+            .flat_map(|list| &list.0)
+            .map(|path| file(path.value.clone().into()))
+            .collect::<Result<_>>()?;
+        Ok(Self { format: config.format.as_ref().map_or(Format::Text, |format| format.value), files })
+    }
+
+    /// No file is replaced until all are written.
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let staged: Vec<Staged> = self
+            .files
+            .iter()
+            .map(|(path, format)| Staged::new(path, report.render(*format).as_bytes()))
+            .collect::<Result<_>>()?;
+        staged.into_iter().try_for_each(Staged::commit)?;
+        if self.format == Format::Text && AutoStream::choice(&io::stdout()) != ColorChoice::Never {
+            return unless_closed(anstream::stdout().write_all(report.coloured().as_bytes()));
+        }
+        print(|out| out.write_all(report.render(self.format).as_bytes()))?;
+        // CSV has no place for notes, and a CI log should say why a gate failed whatever is printed.
+        let notes = report
+            .notes()
+            .iter()
+            .filter(|_| self.format == Format::Csv)
+            .map(|note| format!("note: {}", printable(note.message())));
+        let is_unsaid =
+            report.is_gate && !report.passed() && !matches!(self.format, Format::Text | Format::Github);
+        for line in notes.chain(is_unsaid.then(|| report.verdict_line())) {
+            let _ = writeln!(io::stderr(), "{line}");
+        }
+        Ok(())
+    }
+}
+
+/// Whether the existing `file` is `input`, or a result file or manifest in that directory.
+fn is_read_with(file: &Path, input: &Path) -> bool {
+    let is_result =
+        || file.ends_with("manifest.json") || crate::Reader::new().without_profiles().open(file).is_ok();
+    file == input || (file.parent() == Some(input) && is_result())
+}

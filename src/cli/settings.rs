@@ -1,0 +1,95 @@
+//! Lays the flags over `jmhstat.toml`, and over the options that a run was measured with.
+
+use super::args::{Judging, Sides};
+use crate::error::{Error, Result};
+use crate::policy::{Config, List, Written};
+use crate::run::labelled;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+const DEFAULT_FILE: &str = "jmhstat.toml";
+
+/// No file of options comes near this.
+const LARGEST_FILE: u64 = 16 << 20;
+
+pub(super) struct Settings {
+    /// The flags, and a file that `--config` names.
+    explicit: Config,
+    /// A file that merely lies in the working directory.
+    found: Config,
+}
+
+fn list<T>(items: Vec<Written<T>>) -> Option<List<T>> {
+    (!items.is_empty()).then_some(List(items))
+}
+
+impl Sides {
+    pub fn config(self) -> Config {
+        Config {
+            by: self.by,
+            baseline: self.baseline,
+            include: list(self.include),
+            exclude: list(self.exclude),
+            ..Config::default()
+        }
+    }
+}
+
+impl Settings {
+    pub fn read(flags: Judging) -> Result<Self> {
+        let Judging { alpha, threshold, correction, test, fork_noise, forks, count, format, .. } = flags;
+        let given = Config {
+            alpha,
+            threshold,
+            correction,
+            test,
+            fork_noise,
+            forks,
+            count,
+            format,
+            budget: list(flags.budget),
+            metric: list(flags.metric),
+            fail_on: list(flags.fail_on),
+            against: list(flags.against),
+            report: list(flags.report),
+            ..flags.sides.config()
+        };
+        let default = Path::new(DEFAULT_FILE);
+        Ok(match flags.config {
+            Some(path) => Self { explicit: given.over(file(&path)?), found: Config::default() },
+            None => Self {
+                explicit: given,
+                found: if default.exists() { file(default)? } else { Config::default() },
+            },
+        })
+    }
+
+    /// A run's own options replace those of a file that was only found, so that its verdicts repeat anywhere.
+    pub fn config(self, of_run: Option<Config>) -> Config {
+        let Config { against, format, report, .. } = self.found.clone();
+        self.explicit.over(of_run.map_or(self.found, |own| Config { against, format, report, ..own }))
+    }
+}
+
+/// Paths in the file are relative to it.
+fn file(path: &Path) -> Result<Config> {
+    let decoded = |file: File| {
+        DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(file.take(LARGEST_FILE))
+    };
+    let text = File::open(path).map(decoded).and_then(std::io::read_to_string).map_err(Error::io(path))?;
+    let mut config = Config::parse(&text).map_err(|error| error.in_file(path.display()))?;
+    let beside = |own: &Path| path.with_file_name(own).display().to_string();
+    for report in config.report.iter_mut().flat_map(|list| &mut list.0) {
+        report.value = beside(Path::new(&report.value));
+    }
+    for input in config.against.iter_mut().flat_map(|list| &mut list.0) {
+        let (label, own) = labelled(Path::new(&input.value));
+        input.value = label.map_or_else(String::new, |label| label + "=") + &beside(&own);
+    }
+    Ok(config)
+}

@@ -1,0 +1,73 @@
+//! Finds each row's limit among the options and the rules.
+
+use crate::error::{Error, Result};
+use crate::model::{Note, words};
+use crate::pairing::{Case, Pairing};
+use crate::policy::{Limit, Options, Terms};
+
+pub(super) struct Policy<'a> {
+    options: &'a Options,
+    variants: &'a [String],
+    /// The limit of each variant, where no rule sets one.
+    limits: Vec<Limit>,
+    rules_used: Vec<bool>,
+    ignored: usize,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(options: &'a Options, pairing: &'a Pairing<'_>) -> Result<Self> {
+        let budget = |fraction: f64| Limit { fraction, is_budget: true, rule: None };
+        let for_all =
+            options.budgets.iter().rfind(|(variant, _)| variant.is_none()).map(|(_, all)| budget(*all));
+        let threshold = Limit { fraction: options.threshold, is_budget: false, rule: None };
+        let mut limits = vec![for_all.unwrap_or(threshold); pairing.variants.len()];
+        for (name, fraction) in
+            options.budgets.iter().filter_map(|(name, fraction)| Some((name.as_ref()?, *fraction)))
+        {
+            match pairing.variant(name, "--budget")? {
+                base if base == pairing.base => {
+                    return Err(Error::usage(format!(
+                        "--budget {name:?} names the baseline, which has no overhead"
+                    )));
+                }
+                variant => limits[variant] = budget(fraction),
+            }
+        }
+        Ok(Self {
+            options,
+            variants: &pairing.variants,
+            limits,
+            rules_used: vec![false; options.rules.len()],
+            ignored: 0,
+        })
+    }
+
+    /// The terms of a row, or `None` if a rule ignores it. Later rules override earlier ones.
+    pub fn terms(&mut self, case: &Case<'_>, variant: usize, metric: &str) -> Option<Terms> {
+        let mut terms =
+            Terms { limit: self.limits[variant], ignore: false, may_be_missing: false, direction: None };
+        let own_name = case.cell(variant).map_or("", |cell| &cell.runs[0].id.benchmark);
+        let names =
+            [case.id.benchmark.as_str(), if own_name.is_empty() { &case.id.benchmark } else { own_name }];
+        for (index, rule) in self.options.rules.iter().enumerate() {
+            if rule.matches(&names, &case.id.params, &self.variants[variant], metric) {
+                rule.apply(index + 1, &mut terms);
+                self.rules_used[index] = true;
+            }
+        }
+        self.ignored += usize::from(terms.ignore);
+        (!terms.ignore).then_some(terms)
+    }
+
+    /// Says which rules matched nothing, and how many rows were ignored.
+    pub fn notes(&self) -> Vec<Note> {
+        let unused = self.options.rules.iter().enumerate().filter(|(index, _)| !self.rules_used[*index]);
+        let unused = unused.map(|(index, rule)| {
+            Note::new("rule-unused", format!("rule {} ({}) matches nothing", index + 1, rule.selectors()))
+        });
+        let ignored = (self.ignored > 0).then(|| {
+            Note::new("ignored", format!("{} ignored by rule", words::counted(self.ignored, "row")))
+        });
+        unused.chain(ignored).collect()
+    }
+}

@@ -1,0 +1,45 @@
+//! Writes a file whole or not at all.
+
+use crate::error::{Error, Result};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::{Builder, NamedTempFile};
+
+/// New content, on disk beside its file. Dropped, it leaves no trace.
+pub(crate) struct Staged {
+    content: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn new(path: &Path, content: &[u8]) -> Result<Self> {
+        Self::stage(path, content).map_err(|cause| unwritable(path, &cause))
+    }
+
+    fn stage(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        // A link is written through, and not replaced.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let earlier = target.metadata().ok();
+        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file() || earlier.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only, or not a regular file"));
+        }
+        let create = |path: &Path| std::fs::File::create_new(path);
+        let mut content =
+            Builder::new().prefix(".jmhstat").make_in(target.parent().unwrap_or(&target), create)?;
+        earlier.map_or(Ok(()), |earlier| content.as_file().set_permissions(earlier.permissions()))?;
+        content.as_file_mut().write_all(bytes)?;
+        content.as_file().sync_all()?;
+        Ok(Self { content, target })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.content
+            .persist(&self.target)
+            .map(drop)
+            .map_err(|failure| unwritable(&self.target, &failure.error))
+    }
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::io(path)(io::Error::other(format!("cannot be written: {cause}")))
+}

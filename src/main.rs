@@ -1,0 +1,5 @@
+//! The `jmhstat` command.
+
+fn main() -> std::process::ExitCode {
+    jmhstat::__command()
+}

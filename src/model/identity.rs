@@ -1,0 +1,189 @@
+//! What tells one result from another, and how JMH shortens names.
+
+use super::{Direction, Unit};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use unicode_normalization::UnicodeNormalization;
+
+/// A name or value as it is kept: trimmed, with accents composed.
+pub(crate) fn tidy(text: &str) -> String {
+    let text = text.trim();
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
+/// JMH's benchmark modes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    Thrpt,
+    Avgt,
+    Sample,
+    Ss,
+}
+
+impl Mode {
+    pub const ALL: [Self; 4] = [Self::Thrpt, Self::Avgt, Self::Sample, Self::Ss];
+
+    /// The name in tables, and that of the Java constant.
+    fn names(self) -> [&'static str; 2] {
+        match self {
+            Self::Thrpt => ["thrpt", "Throughput"],
+            Self::Avgt => ["avgt", "AverageTime"],
+            Self::Sample => ["sample", "SampleTime"],
+            Self::Ss => ["ss", "SingleShotTime"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.names().iter().any(|name| name.eq_ignore_ascii_case(text)))
+    }
+
+    /// The likeliest mode of a result whose mode was cut from a paste.
+    pub fn of_unit(unit: &Unit) -> Self {
+        if unit.direction() == Some(Direction::Higher) { Self::Thrpt } else { Self::Avgt }
+    }
+
+    pub fn direction(self) -> Direction {
+        if self == Self::Thrpt { Direction::Higher } else { Direction::Lower }
+    }
+}
+
+/// A benchmark's parameters, sorted by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Params(Vec<(String, String)>);
+
+impl Params {
+    /// Whether a value may stand for "no such parameter": tables print `N/A`, CSV nothing.
+    pub fn is_blank(value: &str) -> bool {
+        value.is_empty() || value == "N/A"
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
+        self.0.retain(|(name, value)| keep(name, value));
+    }
+
+    /// What is left of these parameters in every format: no blank values, no runs of spaces.
+    pub fn loose(&self) -> String {
+        let mut key = String::new();
+        for (name, value) in self.iter().filter(|(_, value)| !Self::is_blank(value)) {
+            key.push_str(name);
+            value.split_whitespace().for_each(|word| key.extend([" ", word]));
+            key.push('\0');
+        }
+        key
+    }
+}
+
+impl<N: AsRef<str>, V: AsRef<str>> FromIterator<(N, V)> for Params {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        let owned = pairs.into_iter().map(|(name, value)| (tidy(name.as_ref()), tidy(value.as_ref())));
+        let mut pairs: Vec<_> = owned.collect();
+        pairs.sort();
+        pairs.dedup_by(|a, b| a.0 == b.0);
+        Self(pairs)
+    }
+}
+
+impl Serialize for Params {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Params {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(HashMap::<String, String>::deserialize(from)?.into_iter().collect())
+    }
+}
+
+/// The benchmark, parameters, mode and thread count of a result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub benchmark: String,
+    pub params: Params,
+    pub mode: Mode,
+    /// Tables do not print it.
+    pub threads: Option<u32>,
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.benchmark)?;
+        self.params.iter().try_for_each(|(name, value)| write!(out, " {name}={value}"))
+    }
+}
+
+/// Looks up names by any form in which a table may show them.
+#[derive(Default)]
+pub(crate) struct Abbreviations<'a> {
+    /// For each short form, the names that JMH would shorten to it, and those that only a person would.
+    forms: HashMap<String, [Vec<&'a str>; 2]>,
+}
+
+impl<'a> Abbreviations<'a> {
+    /// Deeper names are not shortened: each segment adds two forms of the whole name.
+    const MAX_SEGMENTS: usize = 32;
+
+    /// Adds a name, once. JMH drops leading packages, or cuts them to their initials; people drop
+    /// class names too.
+    pub fn add(&mut self, name: &'a str) {
+        let (mut initials, mut rest, mut in_package) = (String::new(), name, true);
+        for _ in 0..Self::MAX_SEGMENTS {
+            let Some((segment, tail)) = rest.split_once('.') else { break };
+            in_package &= !segment.starts_with(char::is_uppercase) && tail.contains('.');
+            self.forms.entry(tail.to_owned()).or_default()[usize::from(!in_package)].push(name);
+            initials.extend(segment.chars().take(1).chain(['.']));
+            if in_package && segment.chars().nth(1).is_some() {
+                self.forms.entry(format!("{initials}{tail}")).or_default()[0].push(name);
+            }
+            rest = tail;
+        }
+    }
+
+    /// The longer names that `short` may stand for.
+    pub fn expand(&self, short: &str) -> &[&'a str] {
+        match self.forms.get(short) {
+            Some([by_jmh, _]) if !by_jmh.is_empty() => by_jmh,
+            Some([_, by_hand]) => by_hand,
+            None => &[],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expands_dropped_packages_and_initials() {
+        let mut names = Abbreviations::default();
+        names.add("com.glaze.Ash.sift");
+        for short in ["Ash.sift", "c.g.Ash.sift", "c.glaze.Ash.sift", "glaze.Ash.sift", "sift"] {
+            assert_eq!(names.expand(short), ["com.glaze.Ash.sift"], "{short}");
+        }
+        for other in ["sh.sift", "c.x.Ash.sift", "c.g.A.sift"] {
+            assert!(names.expand(other).is_empty(), "{other}");
+        }
+    }
+
+    #[test]
+    fn a_top_level_class_is_preferred_to_a_nested_one() {
+        let mut names = Abbreviations::default();
+        names.add("kiln.Outer.Ash.sift");
+        names.add("kiln.Ash.sift");
+        assert_eq!(names.expand("Ash.sift"), ["kiln.Ash.sift"]);
+    }
+}

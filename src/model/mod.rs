@@ -1,0 +1,19 @@
+//! What was measured: the plain data that the readers produce and everything else consumes.
+
+mod environment;
+mod identity;
+mod measurement;
+mod note;
+mod profile;
+mod results;
+mod unit;
+pub(crate) mod words;
+
+pub(crate) use environment::{Environment, Nmt};
+pub(crate) use identity::{Abbreviations, Identity, Mode, Params, tidy};
+pub(crate) use measurement::Measurement;
+pub use note::Note;
+pub(crate) use profile::{Event, HotSpot, Instruction, Profile, Region, Shares};
+pub use results::Results;
+pub(crate) use results::{Entry, Origin, Section};
+pub(crate) use unit::{Direction, Unit};

@@ -1,0 +1,119 @@
+//! Everything read from one input.
+
+use super::{Environment, Identity, Measurement, Nmt, Note, Profile};
+use std::sync::Arc;
+
+/// The format that an entry came from, ordered by how much it tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    Table,
+    Csv,
+    Log,
+    Json,
+}
+
+/// One benchmark in one run: its result, its failure, or both.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub id: Identity,
+    pub primary: Option<Measurement>,
+    pub secondary: Vec<(String, Measurement)>,
+    /// Why the benchmark did not finish.
+    pub failure: Option<String>,
+    pub environment: Option<Arc<Environment>>,
+    pub profiles: Vec<Profile>,
+    pub notes: Vec<Note>,
+    pub origin: Origin,
+    /// An index into [`Results::sections`].
+    pub section: usize,
+}
+
+impl Entry {
+    pub fn new(id: Identity, origin: Origin, section: usize) -> Self {
+        Self {
+            id,
+            primary: None,
+            secondary: Vec::new(),
+            failure: None,
+            environment: None,
+            profiles: Vec::new(),
+            notes: Vec::new(),
+            origin,
+            section,
+        }
+    }
+
+    pub fn secondary(&self, metric: &str) -> Option<&Measurement> {
+        self.secondary.iter().find(|(name, _)| name == metric).map(|(_, measurement)| measurement)
+    }
+
+    /// The NMT mode: from the VM options, and from the class's name only where none are recorded.
+    pub fn nmt(&self) -> Option<Nmt> {
+        match self.environment.as_deref() {
+            Some(Environment { unforked: true, .. }) => None,
+            Some(Environment { vm_options: Some(options), .. }) => Some(Nmt::of_options(options)),
+            _ => Nmt::of_class(&self.id.benchmark).map(|(_, mode)| mode),
+        }
+    }
+}
+
+/// A run, a table, or a labelled part of one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Section {
+    /// The text above it.
+    pub label: Option<String>,
+    /// The unmarked rows of a diff, which belong to neither side.
+    pub context: bool,
+}
+
+/// The JMH results of one input: a file, a directory, or several merged.
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    /// The path, or the label that the user gave.
+    pub(crate) name: String,
+    pub(crate) labelled: bool,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) notes: Vec<Note>,
+    /// Whether a log ends before its run did, so that benchmarks may be absent without a trace.
+    pub(crate) truncated: bool,
+    /// Whether it is from a `run` that was stopped before it was done.
+    pub(crate) unfinished: bool,
+}
+
+impl Results {
+    /// Names this input in reports. Without a label it is named after its path.
+    #[must_use]
+    pub fn labelled(self, label: impl Into<String>) -> Self {
+        Self { name: label.into(), labelled: true, ..self }
+    }
+
+    /// Adds `other` to this input: shards add benchmarks, and repeated runs add forks.
+    pub fn merge(&mut self, other: Self) {
+        let offset = self.sections.len();
+        let moved = other.entries.into_iter().map(|entry| Entry { section: entry.section + offset, ..entry });
+        self.entries.extend(moved);
+        self.sections.extend(other.sections);
+        self.notes.extend(other.notes);
+        self.truncated |= other.truncated;
+        self.unfinished |= other.unfinished;
+    }
+
+    /// The benchmark name and score of each result, in input order. A score is `None` where the
+    /// output's encoding destroyed it.
+    pub fn scores(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.entries
+            .iter()
+            .filter_map(|entry| Some((entry.id.benchmark.as_str(), entry.primary.as_ref()?.score)))
+    }
+
+    /// The name of each benchmark that threw, died or was cut off, with the reason.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().filter_map(|entry| Some((entry.id.benchmark.as_str(), entry.failure.as_deref()?)))
+    }
+
+    /// Remarks on the input as a whole.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+}

@@ -1,0 +1,17 @@
+//! What the user asks for: which sides to compare, how to test, and what fails.
+//!
+//! Flags and `jmhstat.toml` both become a [`Config`], in which anything may be unset. Configs are
+//! laid over one another, and the result becomes the validated [`Options`].
+
+mod config;
+mod options;
+mod rule;
+mod values;
+
+pub(crate) use config::Config;
+#[cfg(feature = "cli")]
+pub(crate) use config::{List, Written};
+pub use options::Options;
+pub(crate) use options::Sequential;
+pub(crate) use rule::{Limit, Rule, Terms};
+pub(crate) use values::{Budget, By, Correction, FailOn, Level, Pattern, Percent, TestKind};

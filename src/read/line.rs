@@ -1,0 +1,86 @@
+//! What terminals, mailers and build tools do to a line of text.
+
+use regex::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b(\[[0-9;?]*[ -/]*[@-~]|\([A-Z])").expect("a valid pattern"));
+
+/// The line as a person saw it: without colour codes or invisible characters, and with plain spaces.
+pub(super) fn visible(bytes: &[u8]) -> Cow<'_, str> {
+    let mut text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if bytes.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\t')) {
+        return text;
+    }
+    if bytes.contains(&0x1b) {
+        text = Cow::Owned(COLOUR.replace_all(&text, "").into_owned());
+    }
+    let is_space = |c| matches!(c, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}');
+    let is_hidden = |c| matches!(c, '\0' | '\u{feff}' | '\u{200b}');
+    if text.contains(|c| is_space(c) || is_hidden(c)) {
+        text = text.chars().filter(|&c| !is_hidden(c)).map(|c| if is_space(c) { ' ' } else { c }).collect();
+    }
+    text
+}
+
+/// The line from its first word that can be a name. What is dropped is any run of bracketed tags
+/// (`[info]`), timestamps and punctuation (`>`, `//`, `*`, `+`).
+pub(super) fn without_prefix(line: &str) -> &str {
+    let mut rest = line;
+    loop {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '[' | '"' | '_'));
+        let word = rest.split_ascii_whitespace().next().unwrap_or_default();
+        let is_time = |c: char| !c.is_alphabetic() || matches!(c, 'T' | 'Z');
+        let end = if word.starts_with('[') {
+            rest.find(']').map_or(1, |at| at + 1)
+        } else if word.starts_with(|c: char| c.is_ascii_digit()) && word.chars().all(is_time) {
+            word.len()
+        } else {
+            return rest;
+        };
+        rest = &rest[end..];
+    }
+}
+
+/// A word of a line, with its place in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word<'a> {
+    pub text: &'a str,
+    pub start: usize,
+}
+
+impl Word<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+pub(super) fn words(line: &str) -> Vec<Word<'_>> {
+    let place = |text: &str| text.as_ptr().addr() - line.as_ptr().addr();
+    line.split_ascii_whitespace().map(|text| Word { text, start: place(text) }).collect()
+}
+
+/// The width of `text` as Java pads it: in UTF-16 units.
+pub(super) fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drops_tags_timestamps_and_quoting() {
+        for prefix in
+            ["", "[info] ", ">> ", " * ", "//", "2024-05-01T10:00:00.123Z [ INFO ] ", "10:00:01  [java] +"]
+        {
+            assert_eq!(without_prefix(&format!("{prefix}Oven.fire 10")), "Oven.fire 10", "{prefix}");
+        }
+    }
+
+    #[test]
+    fn shows_what_a_terminal_would() {
+        assert_eq!(visible("\x1b[1;32mOven\x1b[0m\u{a0}fire\u{200b}".as_bytes()), "Oven fire");
+    }
+}

@@ -1,0 +1,129 @@
+//! One benchmark's stretch of a log, and whether its iterations can be believed.
+
+use crate::model::{Environment, Identity, Measurement, Mode, Profile, Unit};
+use crate::read::number::Printed;
+use crate::stats::{Spread, average};
+use std::sync::Arc;
+
+/// The values that the `Iteration` lines give for one metric.
+#[derive(Debug, Default)]
+pub(in crate::read) struct Series {
+    pub forks: Vec<Vec<f64>>,
+    pub unit: Option<Unit>,
+    /// The coarsest of the values'.
+    resolution: f64,
+    /// Whether some value was printed as `≈`, and stands as 0 here.
+    pub approximate: bool,
+}
+
+impl Series {
+    /// Adds a value to fork number `fork`, counted from 1.
+    pub fn push(&mut self, fork: usize, printed: Printed, unit: &str) {
+        self.forks.resize_with(self.forks.len().max(fork).max(1), Vec::new);
+        self.unit.get_or_insert_with(|| Unit::parse(unit));
+        let (value, resolution) = match printed {
+            Printed::Exact { score, .. } => (score.value, score.resolution),
+            Printed::Approximate(_) => (0.0, Measurement::RESOLUTION),
+        };
+        self.approximate |= matches!(printed, Printed::Approximate(_));
+        self.resolution = self.resolution.max(resolution);
+        if let Some(last) = self.forks.last_mut() {
+            last.push(value);
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.forks.iter().map(|fork| fork.len() as u64).sum()
+    }
+
+    /// The result that JMH would have printed, which it does not for one or two single shots.
+    pub fn summary(&self) -> Option<Measurement> {
+        let score = Measurement::usable(average(&self.forks.concat()));
+        let measurement = Measurement::new(score, self.unit.clone()?);
+        Some(Measurement {
+            count: Some(self.len()),
+            resolution: self.resolution,
+            approximate: self.approximate,
+            ..measurement
+        })
+    }
+
+    /// Gives the iterations to `measurement` if they are the ones behind its score and error.
+    /// Anything a benchmark prints can land in an iteration's line, and change its digits.
+    pub fn attach(mut self, measurement: &mut Measurement, sampled: bool) -> bool {
+        let (values, slack) = (self.forks.concat(), self.resolution + measurement.resolution);
+        let (spread, score) = (Spread::of(&values), measurement.score.unwrap_or(f64::NAN));
+        let agrees = if sampled {
+            // The score weights iterations by their calls: about equally, or in inverse proportion.
+            let harmonic = spread.count / values.iter().map(|value| value.recip()).sum::<f64>();
+            0.9 * harmonic - slack <= score && score <= 1.1 * spread.mean + slack
+        } else {
+            let is_near = |error: f64| {
+                values.len() < 3 || {
+                    let rounding = Spread { variance: slack * slack, ..spread }.error();
+                    (spread.error() - error).abs() <= rounding + slack + 0.01 * error
+                }
+            };
+            measurement.count == Some(values.len() as u64)
+                && (spread.mean - score).abs() <= slack + score.abs() * 1e-12
+                && measurement.error.is_none_or(is_near)
+        };
+        if agrees {
+            self.forks.retain(|fork| !fork.is_empty());
+            measurement.forks = self.forks;
+            measurement.resolution = measurement.resolution.max(self.resolution);
+        }
+        agrees
+    }
+}
+
+/// What a log says of one benchmark before its closing table.
+#[derive(Debug)]
+pub(in crate::read) struct Block {
+    pub id: Identity,
+    /// Whether the header was there. If not, only the name is known, from a `Result` line.
+    pub has_header: bool,
+    pub environment: Option<Arc<Environment>>,
+    /// The text above it, if it is the first of its run.
+    pub label: Option<String>,
+    /// How many forks, and iterations of each, were asked for.
+    pub forks: Option<u32>,
+    pub iterations: Option<u64>,
+    pub forks_started: usize,
+    pub series: Series,
+    pub secondary_series: Vec<(String, Series)>,
+    pub result: Option<Measurement>,
+    pub secondary: Vec<(String, Measurement)>,
+    pub failure: Option<String>,
+    pub profiles: Vec<Profile>,
+}
+
+impl Block {
+    pub fn new(id: Identity) -> Self {
+        Self {
+            id,
+            has_header: false,
+            environment: None,
+            label: None,
+            forks: None,
+            iterations: None,
+            forks_started: 0,
+            series: Series::default(),
+            secondary_series: Vec::new(),
+            result: None,
+            secondary: Vec::new(),
+            failure: None,
+            profiles: Vec::new(),
+        }
+    }
+
+    /// How many iterations a benchmark that did not fail has.
+    pub fn planned(&self) -> Option<u64> {
+        u64::from(self.forks?).checked_mul(self.iterations?)
+    }
+
+    /// Whether all iterations are there of a benchmark for which JMH prints no `Result`.
+    pub fn ends_without_result(&self) -> bool {
+        self.id.mode == Mode::Ss && self.series.len() <= 2 && self.planned() == Some(self.series.len())
+    }
+}

@@ -1,0 +1,99 @@
+//! Bytes in, [`Results`] out.
+//!
+//! JSON has a reader of its own. Everything else is text, read line by line in one pass by
+//! [`text`], which hands each line to the readers of logs, tables and perfasm reports: real input
+//! mixes them freely. Both work through the bounded buffer of [`stream`].
+
+mod directory;
+mod json;
+mod label;
+mod line;
+mod log;
+mod number;
+mod perfasm;
+mod reflow;
+mod settle;
+mod stream;
+mod table;
+mod text;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Results;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use stream::Stream;
+
+/// Reads JMH output of any format, which it tells from the content.
+///
+/// ```
+/// let table = "Benchmark  Mode  Cnt   Score   Error  Units
+///              Oven.fire  avgt   15  87,010 ± 1,630  ms/op";
+/// let results = jmhstat::Reader::new().read("pasted", table.as_bytes())?;
+/// assert_eq!(results.scores().collect::<Vec<_>>(), [("Oven.fire", Some(87.01))]);
+/// # Ok::<(), jmhstat::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    skip_profiles: bool,
+    /// Counts the bytes read, for a display on another thread.
+    pub(crate) progress: Arc<AtomicU64>,
+}
+
+impl Reader {
+    /// A reader that keeps everything, perfasm profiles included.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Passes over perfasm output, which is several times faster. Reports then name no causes.
+    #[must_use]
+    pub fn without_profiles(self) -> Self {
+        Self { skip_profiles: true, ..self }
+    }
+
+    /// Reads a file, or the JMH files in a directory as one input.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Results> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return directory::read(self, path);
+        }
+        self.read(&path.display().to_string(), File::open(path).map_err(Error::io(path))?)
+    }
+
+    /// Reads a stream without holding it whole. `name` stands for it in errors and reports.
+    pub fn read(&self, name: &str, source: impl Read) -> Result<Results> {
+        let results = self.read_stream(source).map_err(|error| error.in_file(name))?;
+        let notes = results.notes.iter().map(|note| note.about(name)).collect();
+        Ok(Results { name: name.to_owned(), notes, ..results })
+    }
+
+    fn read_stream(&self, source: impl Read) -> Result<Results> {
+        let counted = Counted(source, &self.progress);
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(counted);
+        let mut stream = Stream::new(decoded);
+        let more = stream.fill()?;
+        let start = stream.unread();
+        if !more && start.trim_ascii().is_empty() {
+            let cause = "is empty; JMH leaves its result file empty when a run is killed or aborted";
+            Err(Error::new(ErrorKind::Empty, cause))
+        } else if json::starts(start) {
+            json::read(stream)
+        } else {
+            text::read(stream, !self.skip_profiles)
+        }
+    }
+}
+
+struct Counted<'a, R>(R, &'a AtomicU64);
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}

@@ -1,0 +1,127 @@
+//! A window onto the input, in bounded memory.
+
+use crate::error::{Error, ErrorKind, Result};
+use memchr::{memchr_iter, memchr2, memrchr};
+use std::io::{self, Read};
+
+/// Small enough to stay in the second-level cache between the read and the scans of it.
+const WINDOW: usize = 256 << 10;
+
+/// The longest line. A whole log that lost its line breaks is one line.
+const MAX_LINE: usize = 16 << 20;
+
+pub(super) struct Stream<R> {
+    source: R,
+    buffer: Vec<u8>,
+    /// The unread bytes are `buffer[start..end]`.
+    start: usize,
+    end: usize,
+    /// How many line ends have been passed.
+    lines: u64,
+}
+
+impl<R: Read> Stream<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0 }
+    }
+
+    /// What is left of the input, read or not.
+    pub fn into_reader(mut self) -> impl Read {
+        self.buffer.truncate(self.end);
+        io::Cursor::new(self.buffer.split_off(self.start)).chain(self.source)
+    }
+
+    pub fn unread(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// The number of the line in which the unread bytes begin.
+    pub fn line(&self) -> u64 {
+        self.lines + 1
+    }
+
+    pub fn consume(&mut self, bytes: usize) {
+        self.lines += memchr_iter(b'\n', &self.unread()[..bytes]).count() as u64;
+        self.start += bytes;
+    }
+
+    /// Fills the window, and doubles it first if it is full. Returns whether more may follow.
+    pub fn fill(&mut self) -> io::Result<bool> {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        if self.end == self.buffer.len() {
+            self.buffer.resize(2 * self.end, 0);
+        }
+        while self.end < self.buffer.len() {
+            match self.source.read(&mut self.buffer[self.end..]) {
+                Ok(0) => return Ok(false),
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(true)
+    }
+
+    /// The next line and its number. Lines end with LF, CRLF or CR.
+    pub fn next_line(&mut self) -> Result<Option<(&[u8], u64)>> {
+        let mut more = true;
+        let (length, taken) = loop {
+            let unread = self.unread();
+            match memchr2(b'\n', b'\r', unread) {
+                Some(at) if unread[at..].starts_with(b"\r\n") => break (at, at + 2),
+                // A CR at the very end of the window may be half of a CRLF.
+                Some(at) if &unread[at..] != b"\r" || !more => break (at, at + 1),
+                _ if unread.len() >= MAX_LINE => {
+                    let cause = format!("a line is longer than the limit of {} MiB", MAX_LINE >> 20);
+                    let kind = if self.lines == 0 { ErrorKind::NotJmh } else { ErrorKind::Malformed };
+                    return Err(Error::new(kind, cause).at_line(self.line()));
+                }
+                _ if more => more = self.fill()?,
+                _ if unread.is_empty() => return Ok(None),
+                _ => break (unread.len(), unread.len()),
+            }
+        };
+        let line = self.start..self.start + length;
+        self.start += taken;
+        self.lines += 1;
+        Ok(Some((&self.buffer[line], self.lines)))
+    }
+
+    /// Passes over whole lines of the window, up to the one in which `find` finds something.
+    pub fn skip_to(&mut self, find: impl Fn(&[u8]) -> Option<usize>) {
+        let unread = self.unread();
+        let before = &unread[..find(unread).unwrap_or(unread.len())];
+        self.consume(memrchr(b'\n', before).map_or(0, |at| at + 1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(bytes: &[u8]) -> Vec<(usize, u64)> {
+        let (mut stream, mut lines) = (Stream::new(bytes), Vec::new());
+        while let Some((line, number)) = stream.next_line().unwrap() {
+            lines.push((line.len(), number));
+        }
+        lines
+    }
+
+    #[test]
+    fn knows_three_line_ends_and_none() {
+        assert_eq!(lines(b"a\nbb\r\nccc\rdddd"), [(1, 1), (2, 2), (3, 3), (4, 4)]);
+    }
+
+    #[test]
+    fn a_crlf_split_between_windows_is_one_line_end() {
+        let bytes = [vec![b'x'; WINDOW - 1], b"\r\ny\r".to_vec()].concat();
+        assert_eq!(lines(&bytes), [(WINDOW - 1, 1), (1, 2)]);
+    }
+
+    #[test]
+    fn refuses_an_endless_line() {
+        let error = Stream::new(io::repeat(b'x')).next_line().unwrap_err();
+        assert!(error.to_string().contains("16 MiB"));
+    }
+}

@@ -1,0 +1,168 @@
+//! Rows whose cells are separated by a character: CSV, SCSV, spreadsheet pastes, Markdown.
+
+use super::header::{Column, Header};
+use super::row::{Fields, Parsed, is_dotted_name};
+use crate::model::{Mode, Unit};
+use crate::read::line::without_prefix;
+use crate::read::number::{self, Number, Printed};
+use std::cell::RefCell;
+
+#[derive(Debug)]
+pub(super) struct Separator {
+    byte: u8,
+    /// Whether a space follows each, which CSV parsers take as the start of an unquoted cell.
+    spaced: bool,
+    parser: RefCell<csv_core::Reader>,
+}
+
+impl Separator {
+    /// Those that `line` has enough of to be a header.
+    pub fn all_in(line: &str) -> impl Iterator<Item = Self> {
+        let is_used = |&byte: &u8| line.bytes().filter(|own| *own == byte).nth(1).is_some();
+        b",;\t|".iter().copied().filter(is_used).map(|byte| Self {
+            byte,
+            spaced: line.as_bytes().windows(3).any(|three| three == [byte, b' ', b'"']),
+            parser: RefCell::new(
+                csv_core::ReaderBuilder::new()
+                    .delimiter(byte)
+                    .terminator(csv_core::Terminator::Any(0))
+                    .build(),
+            ),
+        })
+    }
+
+    pub fn is_csv(&self) -> bool {
+        matches!(self.byte, b',' | b';')
+    }
+
+    pub fn is_in(&self, line: &str) -> bool {
+        line.as_bytes().contains(&self.byte)
+    }
+
+    /// The trimmed cells of a line.
+    pub fn split(&self, line: &str) -> Vec<String> {
+        // A line that was quoted in a mail or logged by a build tool has a prefix before its first quote.
+        let bare = without_prefix(line);
+        let is_prefixed = bare.starts_with('"') && !self.is_in(&line[..line.len() - bare.len()]);
+        let line = if is_prefixed { bare } else { line };
+        match (self.byte, char::from(self.byte)) {
+            (b'|', _) => markdown_cells(line),
+            (_, separator) if self.spaced => {
+                self.csv_cells(&line.replace(&format!("{separator} \""), &format!("{separator}\"")))
+            }
+            _ => self.csv_cells(line),
+        }
+    }
+
+    fn csv_cells(&self, line: &str) -> Vec<String> {
+        let mut parser = self.parser.borrow_mut();
+        parser.reset();
+        let (mut input, mut cell, mut cells) = (line.as_bytes(), vec![0; line.len() + 1], Vec::new());
+        let mut length = 0;
+        loop {
+            let (state, read, written) = parser.read_field(input, &mut cell[length..]);
+            (input, length) = (&input[read..], length + written);
+            match state {
+                csv_core::ReadFieldResult::InputEmpty => {}
+                csv_core::ReadFieldResult::Field { .. } => {
+                    cells.push(
+                        String::from_utf8_lossy(&cell[..std::mem::take(&mut length)]).trim().to_owned(),
+                    );
+                }
+                _ => return cells,
+            }
+        }
+    }
+}
+
+fn markdown_cells(line: &str) -> Vec<String> {
+    let escaped = line.replace("\\|", "\0");
+    let plain = |cell: &str| {
+        let mut cell = cell.trim();
+        for markup in ["**", "`"] {
+            cell = cell.strip_prefix(markup).and_then(|rest| rest.strip_suffix(markup)).unwrap_or(cell);
+        }
+        cell.replace('\0', "|").replace("\\_", "_")
+    };
+    // The pipe at the start of a line is optional, from one line to the next.
+    let start = escaped.len() - without_prefix(&escaped).len();
+    let first = escaped[..start].find('|').map_or(0, |at| at + 1);
+    escaped[first..].split('|').map(plain).collect()
+}
+
+pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parsed {
+    let cells = separator.split(line);
+    let cell = |wanted: Column| {
+        let at = header.columns.iter().position(|column| *column == wanted)?;
+        Some(cells.get(at).map_or("", String::as_str))
+    };
+    let text = |wanted: Column| cell(wanted).unwrap_or_default();
+    let (name, mode, unit) =
+        (without_prefix(text(Column::Benchmark)), Mode::parse(text(Column::Mode)), text(Column::Unit));
+    let has_digits = text(Column::Score).contains(|c: char| c.is_ascii_digit());
+    let is_cut = separator.is_csv() && line.starts_with('"') && line.matches('"').count() % 2 == 1;
+    if !(mode.is_some()
+        || (has_digits && Unit::parse(unit).is_primary())
+        || (is_dotted_name(name) && (cells.len() > 2 || is_cut)))
+    {
+        return Parsed::Text;
+    }
+    let used = |blank: bool, index: usize| if blank { 0 } else { index + 1 };
+    let filled =
+        cells.iter().enumerate().map(|(index, cell)| used(cell.is_empty(), index)).max().unwrap_or(0);
+    let named =
+        header.columns.iter().rposition(|column| !matches!(column, Column::Other(_))).map_or(0, |at| at + 1);
+    if separator.is_csv() && (filled > header.columns.len() || cells.len() < named) {
+        return Parsed::Unreadable(format!(
+            "it has {} cells where the header has {}",
+            cells.len(),
+            header.columns.len()
+        ));
+    }
+    let fields = || {
+        let count = |wanted: Column, what: &str| match cell(wanted) {
+            None | Some("") => Ok(None),
+            Some(text) => {
+                Number::parse_count(text).map(Some).ok_or_else(|| format!("{text:?} is not {what}"))
+            }
+        };
+        if mode.is_none() && header.has(&Column::Mode) {
+            return Err(format!("{:?} is not a JMH mode", text(Column::Mode)));
+        }
+        let is_param = |(column, _): &(&Column, &str)| matches!(column, Column::Param(_));
+        let padded = cells.iter().map(String::as_str).chain(std::iter::repeat(""));
+        Ok(Fields {
+            name,
+            params: header.columns.iter().zip(padded).filter(is_param).map(|(_, value)| value).collect(),
+            mode,
+            threads: count(Column::Threads, "a number of threads")?,
+            count: count(Column::Count, "a count")?,
+            printed: score(text(Column::Score), text(Column::Error))?,
+            unit,
+            side: None,
+        })
+    };
+    fields().map_or_else(Parsed::Unreadable, |fields| fields.into_row(Some(header)))
+}
+
+/// Reads the Score and Error cells. The sign may be in either, and the error in the first.
+fn score(score: &str, error: &str) -> Result<Printed, String> {
+    let number = |text: &str, what: &str| {
+        Number::parse(text.trim()).ok_or_else(|| format!("the {what} {text:?} is not a number"))
+    };
+    if let Some(score) = score.split_once(' ').and_then(|(mark, word)| number::approximate(mark, word.trim()))
+    {
+        return Ok(Printed::Approximate(score));
+    }
+    let is_sign = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | ',' | ' ');
+    let (score, error) = match (Number::parse(score), score.split_once(is_sign)) {
+        (None, Some((front, rest))) if !front.is_empty() && error.is_empty() => (front, rest),
+        (None, Some((front, rest))) if !front.is_empty() && !rest.contains(char::is_alphanumeric) => {
+            (front, error)
+        }
+        _ => (score, error),
+    };
+    let error = error.trim_start_matches(|c| is_sign(c) || c == ' ');
+    let error = if error.is_empty() { None } else { Some(number(error, "error")?) };
+    Ok(Printed::Exact { score: number(score, "score")?, error })
+}

@@ -1,0 +1,192 @@
+//! Everything that is not JSON: hands each line to the reader that it belongs to.
+
+use super::label::Labels;
+use super::log::{Block, Log, Marker};
+use super::perfasm::{self, Perfasm};
+use super::stream::Stream;
+use super::table::Table;
+use super::{line, reflow, settle};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Note, Results};
+use std::io::Read;
+use std::mem::take;
+
+#[derive(Default)]
+struct Text {
+    results: Results,
+    log: Log,
+    table: Table,
+    labels: Labels,
+    /// `None` where profiles are passed over.
+    perfasm: Option<Perfasm>,
+    in_profile: bool,
+    /// Whether the last marker was one of a block's results, below which JMH prints details.
+    in_result: bool,
+    /// The blocks that the table being read may repeat.
+    blocks: Vec<Block>,
+    /// Whether `# Run complete` followed those blocks.
+    run_ended: bool,
+    /// Whether anything of JMH's was seen, even if no result was.
+    seen_jmh: bool,
+    /// What the input seems to be, in case it turns out to have no results.
+    other_format: Option<&'static str>,
+}
+
+pub(super) fn read(mut stream: Stream<impl Read>, with_profiles: bool) -> Result<Results> {
+    let start = stream.unread();
+    if start.iter().take(4096).filter(|&&byte| byte < 7).count() > 32 {
+        let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";
+        return Err(Error::new(ErrorKind::NotJmh, cause));
+    }
+    let mut text = Text { perfasm: with_profiles.then(Perfasm::default), ..Text::default() };
+    loop {
+        if text.in_profile && !with_profiles {
+            stream.skip_to(perfasm::find_end);
+        }
+        let Some((bytes, number)) = stream.next_line()? else { return text.finish() };
+        if text.in_profile && text.perfasm.as_mut().is_some_and(|perfasm| perfasm.passes_over(bytes)) {
+            continue;
+        }
+        let line = line::visible(bytes);
+        if text.in_profile && text.perfasm.as_mut().is_some_and(|perfasm| perfasm.line(&line)) {
+            continue;
+        }
+        if reflow::is_needed(&line) {
+            reflow::lines(&line).into_iter().try_for_each(|line| text.reflowed_line(line, number))?;
+        } else {
+            text.line(&line, number)?;
+        }
+    }
+}
+
+impl Text {
+    fn reflowed_line(&mut self, line: &str, number: u64) -> Result<()> {
+        if self.in_profile && self.perfasm.as_mut().is_some_and(|perfasm| perfasm.line(line)) {
+            return Ok(());
+        }
+        self.line(line, number)
+    }
+
+    fn line(&mut self, line: &str, number: u64) -> Result<()> {
+        if line.is_empty() && !self.table.is_open() {
+            self.labels.see(line);
+        } else if let Some(marker) = Marker::find(line) {
+            self.marker(marker)?;
+        } else if let Some(found) = self.table.find_header(line, number) {
+            self.end_profile();
+            if self.table.is_open() {
+                self.end_run()?;
+            }
+            self.end_blocks();
+            self.table.start(found, &mut self.labels);
+        } else if self.log.line(line) {
+        } else if self.table.line(line, number, &mut self.labels) {
+            self.end_profile();
+            self.end_blocks();
+        } else if !self.in_profile && perfasm::starts(line) {
+            self.in_profile = true;
+            if let Some(perfasm) = &mut self.perfasm {
+                perfasm.line(line);
+            }
+        } else {
+            self.other_line(line);
+        }
+        Ok(())
+    }
+
+    fn marker(&mut self, marker: Marker<'_>) -> Result<()> {
+        self.end_profile();
+        if self.table.is_open() || self.run_ended {
+            self.end_run()?;
+        }
+        self.in_result = matches!(marker, Marker::Result { .. });
+        if marker == Marker::RunComplete {
+            self.end_blocks();
+            self.run_ended = true;
+        } else {
+            self.log.marker(marker, self.labels.take());
+        }
+        Ok(())
+    }
+
+    fn other_line(&mut self, line: &str) {
+        let is_detail =
+            self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
+        if !is_detail {
+            self.labels.see(line);
+        }
+        if self.results.entries.is_empty() && self.log.blocks.is_empty() {
+            if line.contains("\\begin{tabular}") {
+                self.other_format =
+                    Some("this is JMH's LaTeX format, which has no Mode or Cnt; rerun with -rf json");
+            } else if line.contains("\"primaryMetric\"") {
+                self.other_format =
+                    Some("it holds JMH's JSON amid other text; keep the JSON alone, from [ to ]");
+            }
+        }
+    }
+
+    fn end_profile(&mut self) {
+        if take(&mut self.in_profile)
+            && let Some(profiles) = self.perfasm.as_mut().map(Perfasm::take)
+            && let Some(block) = self.log.profiled_block()
+        {
+            block.profiles.extend(profiles);
+        }
+    }
+
+    fn end_blocks(&mut self) {
+        (self.seen_jmh, self.in_result) = (true, false);
+        let blocks = self.log.take_blocks();
+        if self.blocks.is_empty() {
+            self.blocks = blocks;
+        } else {
+            self.blocks.extend(blocks);
+        }
+    }
+
+    fn end_run(&mut self) -> Result<()> {
+        let has_table = self.table.is_open();
+        self.results.notes.extend(self.table.lacks().map(|what| Note::new("header-missing", what)));
+        let (parts, faults) = self.table.finish()?;
+        // A log's table repeats what the blocks above it said, so a bad row there loses nothing.
+        let rows = parts.iter().flat_map(|part| &part.rows).filter(|(row, _)| row.metric.is_none()).count();
+        let is_repeated = self.blocks.iter().filter(|block| block.result.is_some()).count() > rows;
+        for (index, (line, fault)) in faults.iter().enumerate() {
+            let message = format!("cannot read this row: {fault}");
+            if !is_repeated {
+                let is_foreign = fault.ends_with("not JMH's") && self.results.entries.is_empty();
+                let kind = if is_foreign { ErrorKind::NotJmh } else { ErrorKind::Malformed };
+                return Err(Error::new(kind, message).at_line(*line));
+            } else if index == 0 {
+                let message = format!(
+                    "{} of the closing table's rows, the first on line {line}, cannot be read ({fault}); the blocks above it were used",
+                    faults.len()
+                );
+                self.results.notes.push(Note::new("row-unreadable", message));
+            }
+        }
+        settle::run(&mut self.results, take(&mut self.blocks), parts, take(&mut self.run_ended), has_table);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Results> {
+        let seen_jmh = self.seen_jmh;
+        self.end_profile();
+        self.end_blocks();
+        self.end_run()?;
+        self.results.notes.dedup();
+        match self.other_format {
+            _ if !self.results.entries.is_empty() => Ok(self.results),
+            Some(cause) => Err(Error::new(ErrorKind::NotJmh, cause)),
+            None if seen_jmh => Err(Error::new(
+                ErrorKind::Empty,
+                "holds no results: its table has no rows, as when every benchmark fails",
+            )),
+            None => Err(Error::new(
+                ErrorKind::NotJmh,
+                "not JMH output: found no log, result table, JSON or CSV in it",
+            )),
+        }
+    }
+}

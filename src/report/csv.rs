@@ -1,0 +1,99 @@
+//! The comparisons for a spreadsheet. Ratios are fractions, and each parameter has a column.
+
+use crate::compare::{Comparison, Report};
+use crate::model::{Identity, Note};
+use std::collections::BTreeSet;
+
+/// A CSV file whose rows begin with a result's identity.
+pub(super) struct Csv<'a> {
+    writer: csv::Writer<Vec<u8>>,
+    params: BTreeSet<&'a str>,
+}
+
+impl<'a> Csv<'a> {
+    pub fn new(ids: impl Iterator<Item = &'a Identity>, heads: &str) -> Self {
+        let params: BTreeSet<&str> = ids.flat_map(|id| id.params.iter()).map(|(name, _)| name).collect();
+        let heads =
+            ["benchmark", "mode", "threads"].into_iter().chain(heads.split_whitespace()).map(str::to_owned);
+        let heads: Vec<String> = heads.chain(params.iter().map(|name| format!("param:{name}"))).collect();
+        let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), params };
+        csv.write(heads);
+        csv
+    }
+
+    pub fn row(&mut self, id: &Identity, cells: impl IntoIterator<Item = String>) {
+        let identity = [id.benchmark.clone(), id.mode.name().to_owned(), cell(id.threads)];
+        let params: Vec<String> = self.params.iter().map(|name| cell(id.params.get(name))).collect();
+        self.write(identity.into_iter().chain(cells).chain(params));
+    }
+
+    fn write(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.writer.write_record(cells.into_iter().map(inert)).expect("rows of one length, into memory");
+    }
+
+    pub fn finish(self) -> String {
+        String::from_utf8_lossy(&self.writer.into_inner().unwrap_or_default()).into_owned()
+    }
+}
+
+pub(super) fn cell(value: Option<impl ToString>) -> String {
+    value.map_or_else(String::new, |value| value.to_string())
+}
+
+/// In full precision, with an exponent where it would be long without.
+pub(super) fn number(value: Option<f64>) -> String {
+    value.map_or_else(String::new, |value| format!("{value:?}"))
+}
+
+/// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
+fn inert(cell: String) -> String {
+    let text = super::printable(&cell);
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{text}") } else { text.into_owned() }
+}
+
+const HEADS: &str = "metric baseline variant unit base_score base_error base_count base_forks \
+    score error count forks change overhead overhead_low overhead_high difference welch_p welch_p_adjusted \
+    pooled_p pooled_p_adjusted limit limit_kind verdict fails forks_needed nmt setup notes";
+
+pub(super) fn render(report: &Report) -> String {
+    let mut csv = Csv::new(report.comparisons.iter().map(|row| &row.subject.id), HEADS);
+    for row in &report.comparisons {
+        csv.row(&row.subject.id, cells(row, &report.baseline));
+    }
+    csv.finish()
+}
+
+fn cells(row: &Comparison, baseline: &str) -> Vec<String> {
+    let mut cells =
+        vec![row.metric.to_string(), baseline.to_owned(), row.variant.to_string(), cell(row.unit.as_ref())];
+    for side in [row.base.as_deref(), row.candidate.as_deref()] {
+        cells.extend([side.and_then(|side| side.score), side.and_then(|side| side.error)].map(number));
+        cells.extend([cell(side.and_then(|side| side.count)), cell(side.and_then(|side| side.forks))]);
+    }
+    let overhead =
+        row.overhead.map_or([None; 3], |overhead| [Some(overhead.estimate), overhead.low, overhead.high]);
+    let tests = [row.welch, row.pooled]
+        .into_iter()
+        .flat_map(|test| [test.map(|test| test.p), test.map(|test| test.p_adjusted)]);
+    let difference = row.difference.map(|difference| difference.estimate);
+    cells.extend(
+        [row.change]
+            .into_iter()
+            .chain(overhead)
+            .chain([difference])
+            .chain(tests)
+            .chain([Some(row.limit.fraction)])
+            .map(number),
+    );
+    cells.extend([
+        row.limit.kind().to_owned(),
+        row.verdict.name().to_owned(),
+        row.fails.to_string(),
+        cell(row.forks_needed),
+    ]);
+    cells.extend([cell(row.subject.nmt.map(|mode| mode.name())), cell(row.subject.setup.as_ref())]);
+    cells.push(row.notes.iter().map(Note::message).collect::<Vec<_>>().join("; "));
+    cells
+}

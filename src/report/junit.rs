@@ -1,0 +1,110 @@
+//! JUnit XML: a test case for each row, and for whatever else can fail the gate.
+
+use super::grid::printable;
+use super::sheet::{self, Sheet};
+use super::{labels, summary};
+use crate::compare::{Comparison, Outcome, Report, Verdict};
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use std::io;
+
+struct Case {
+    class: String,
+    name: String,
+    /// `failure`, `error` or `skipped`; `None` for a pass.
+    element: Option<&'static str>,
+    /// The first is the message.
+    lines: Vec<String>,
+}
+
+pub(super) fn render(report: &Report) -> String {
+    let sheet = Sheet::new(report);
+    let own = |name: String, element, line: String| Case {
+        class: "jmhstat".to_owned(),
+        name,
+        element,
+        lines: vec![line],
+    };
+    let mut cases: Vec<Case> = report.comparisons.iter().map(|row| case(&sheet, row)).collect();
+    for overall in &report.overall {
+        let element = (overall.verdict == Verdict::Regressed).then_some("failure");
+        cases.push(own(
+            format!("overall [{}]", overall.variant),
+            element,
+            summary::overall(overall).join(" "),
+        ));
+    }
+    // A cut-off run, or nothing to test, must not show as all green.
+    if !report.passed && !cases.iter().any(|case| matches!(case.element, Some("failure" | "error"))) {
+        let element = if report.outcome == Outcome::Failed { "failure" } else { "error" };
+        cases.push(own("gate".to_owned(), Some(element), summary::verdict(report)));
+    }
+    let remarks = [vec![summary::verdict(report)], summary::closing(&sheet), summary::notes(&sheet)].concat();
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    write(&mut writer, &sheet.title(), &cases, &remarks).expect("writing into memory");
+    String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
+}
+
+fn case(sheet: &Sheet<'_>, row: &Comparison) -> Case {
+    let (class, method) = row.benchmark().rsplit_once('.').unwrap_or(("jmh", row.benchmark()));
+    let element = match row.verdict {
+        Verdict::Failed if row.fails => Some("error"),
+        _ if row.fails => Some("failure"),
+        Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
+        _ => None,
+    };
+    let lines = [sheet.sentence(row)].into_iter().chain(sheet::details(row)).collect();
+    Case {
+        class: class.to_owned(),
+        name: format!("{method} {} [{}]", labels::qualifiers(row), row.variant),
+        element,
+        lines,
+    }
+}
+
+/// XML cannot hold control characters, even escaped.
+fn text(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn write(writer: &mut Writer<Vec<u8>>, title: &str, cases: &[Case], remarks: &[String]) -> io::Result<()> {
+    let count = |element: &str| cases.iter().filter(|case| case.element == Some(element)).count().to_string();
+    let totals = [
+        ("tests", cases.len().to_string()),
+        ("failures", count("failure")),
+        ("errors", count("error")),
+        ("skipped", count("skipped")),
+    ];
+    let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    writer
+        .create_element("testsuites")
+        .with_attribute(("name", "jmhstat"))
+        .with_attributes(totals())
+        .write_inner_content(|writer| {
+            let suite = writer
+                .create_element("testsuite")
+                .with_attribute(("name", &*printable(title)))
+                .with_attributes(totals());
+            suite.write_inner_content(|writer| {
+                cases.iter().try_for_each(|case| write_case(writer, case))?;
+                writer
+                    .create_element("system-out")
+                    .write_text_content(BytesText::new(&text(remarks)))
+                    .map(drop)
+            })?;
+            Ok(())
+        })?;
+    Ok(())
+}
+
+fn write_case(writer: &mut Writer<Vec<u8>>, case: &Case) -> io::Result<()> {
+    let names = [("classname", &*printable(&case.class)), ("name", &*printable(&case.name))];
+    writer.create_element("testcase").with_attributes(names).write_inner_content(|writer| {
+        let message = case.element.map(|_| printable(&case.lines[0]));
+        let inner = writer.create_element(case.element.unwrap_or("system-out"));
+        let inner = inner.with_attributes(message.as_deref().map(|message| ("message", message)));
+        inner.write_text_content(BytesText::new(&text(&case.lines))).map(drop)
+    })?;
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! What a jar can run. JMH's own listing decides which benchmarks a pattern selects and spells
+//! their parameters; the jar's `META-INF/BenchmarkList` adds their modes and `@Fork` flags.
+
+use super::arguments;
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Mode;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
+
+/// Where a line of the list has the fields that are needed.
+const CLASS: usize = 0;
+const METHOD: usize = 2;
+const MODE: usize = 3;
+/// In the order of [`arguments::SLOTS`].
+const FLAGS: [usize; 3] = [17, 16, 18];
+const PARAMS: usize = 19;
+
+/// A benchmark as its annotations declare it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Declared {
+    pub name: String,
+    pub modes: Vec<Mode>,
+    pub flags: [Vec<String>; 3],
+    /// How many values each parameter has. The list has them in an encoding that varies by version.
+    pub params: Vec<(String, usize)>,
+}
+
+pub(super) fn declared(jar: &Path) -> Result<Vec<Declared>> {
+    let refuse = |cause: String| Error::new(ErrorKind::NotJmh, cause).in_file(jar.display());
+    let file = File::open(jar).map_err(Error::io(jar))?;
+    let mut archive = zip::ZipArchive::new(file).map_err(|cause| refuse(format!("not a jar: {cause}")))?;
+    let hint = "not a JMH benchmarks jar: it has no META-INF/BenchmarkList. Maven builds one as target/benchmarks.jar";
+    let list = archive.by_name("META-INF/BenchmarkList").map_err(|_| refuse(hint.to_owned()))?;
+    let text = std::io::read_to_string(list).map_err(Error::io(jar))?;
+    let all: Option<Vec<Declared>> =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).map(parse).collect();
+    all.ok_or_else(|| {
+        refuse(
+            "its META-INF/BenchmarkList is in a form that `run` cannot read; build it with JMH 1.37"
+                .to_owned(),
+        )
+    })
+}
+
+/// A line of typed fields, in which each text follows its length.
+struct Fields<'a>(&'a str);
+
+impl<'a> Fields<'a> {
+    fn word(&mut self) -> Option<&'a str> {
+        let (word, rest) = self.0.split_once(' ')?;
+        self.0 = rest;
+        Some(word)
+    }
+
+    /// Its length is in UTF-16 units.
+    fn text(&mut self) -> Option<String> {
+        let mut left: usize = self.word()?.parse().ok()?;
+        let end = self
+            .0
+            .char_indices()
+            .find(|(_, c)| left.checked_sub(c.len_utf16()).map(|rest| left = rest).is_none())?
+            .0;
+        let (text, rest) = self.0.split_at(end);
+        self.0 = rest.strip_prefix(' ')?;
+        Some(text.to_owned())
+    }
+
+    fn counted<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.word()?.parse::<usize>().ok()?).map(|_| item(self)).collect()
+    }
+
+    /// An empty field, a single value or a list.
+    fn values(&mut self) -> Option<Vec<String>> {
+        match self.word()? {
+            "E" => Some(Vec::new()),
+            "S" | "I" | "T" => Some(vec![self.text()?]),
+            "A" | "L" => self.counted(Self::text),
+            _ => None,
+        }
+    }
+}
+
+fn parse(line: &str) -> Option<Declared> {
+    let mut line = Fields(line.strip_prefix("JMH ")?);
+    let fields: Vec<Vec<String>> = (0..PARAMS).map(|_| line.values()).collect::<Option<_>>()?;
+    let params = match line.word()? {
+        "M" => line.counted(|line| Some((line.text()?, line.counted(Fields::text)?.len())))?,
+        _ => Vec::new(),
+    };
+    let name = format!("{}.{}", fields[CLASS].first()?, fields[METHOD].first()?);
+    Some(Declared {
+        name,
+        modes: arguments::modes(fields[MODE].first()?)?,
+        flags: FLAGS.map(|at| fields[at].clone()),
+        params,
+    })
+}
+
+/// For each benchmark in the output of `-lp`, the text between each parameter's braces.
+pub(super) fn listed(output: &str) -> BTreeMap<&str, BTreeMap<&str, &str>> {
+    let (mut all, mut name) = (BTreeMap::<&str, BTreeMap<&str, &str>>::new(), "");
+    for line in output.lines().skip_while(|line| !line.starts_with("Benchmarks:")).skip(1) {
+        match line.strip_prefix("  param \"").and_then(|rest| rest.split_once("\" = {")) {
+            Some((param, values)) => {
+                all.entry(name).or_default().extend(values.strip_suffix('}').map(|values| (param, values)))
+            }
+            None => {
+                name = line.trim_end();
+                all.entry(name).or_default();
+            }
+        }
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_flags_with_spaces_and_accents_and_counts_values() {
+        let line = "JMH S 9 kiln.Oven S 3 gen S 4 fire S 11 AverageTime E A 1 1 1 E I 1 3 T 6 100 ms E E E E I 1 2 E E \
+                    L 1 4 -Xa1 E L 2 5 -Dc=3 7 -Dd=ü z M 2 1 e 2 0  8 xAA===== 1 n 1 8 xAA===== E E E ";
+        let flags = [vec![], vec!["-Xa1".to_owned()], vec!["-Dc=3".to_owned(), "-Dd=ü z".to_owned()]];
+        let params = vec![("e".to_owned(), 2), ("n".to_owned(), 1)];
+        assert_eq!(
+            parse(line),
+            Some(Declared { name: "kiln.Oven.fire".to_owned(), modes: vec![Mode::Avgt], flags, params })
+        );
+        assert_eq!(parse("JMH S 99 short "), None);
+    }
+
+    #[test]
+    fn reads_the_listing_after_any_preamble() {
+        let all = listed(
+            "Picked up JAVA_TOOL_OPTIONS: -Xmx1g\nBenchmarks: \na.B.c\n  param \"n\" = {1, {2}}\na.B.d\n",
+        );
+        assert_eq!(all.keys().collect::<Vec<_>>(), [&"a.B.c", &"a.B.d"]);
+        assert_eq!(all["a.B.c"]["n"], "1, {2}");
+    }
+}

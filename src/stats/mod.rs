@@ -1,0 +1,17 @@
+//! Numbers in, numbers out. Nothing here knows of files, benchmarks or reports.
+//!
+//! A side of a comparison is first reduced to a [`Mean`]. Every question about two or more sides is
+//! then a linear contrast of their (log) means, which gives an [`Estimate`] to test or to bound.
+
+mod contrast;
+mod correction;
+mod mean;
+mod power;
+mod student;
+mod trend;
+
+pub(crate) use contrast::{Estimate, Test};
+pub(crate) use correction::{benjamini_hochberg, holm, sequential_share};
+pub(crate) use mean::{Mean, Spread, average, paired_log_ratio};
+pub(crate) use power::Prospect;
+pub(crate) use trend::drift;
