@@ -31,6 +31,7 @@ mod error;
 mod file;
 mod model;
 mod pairing;
+mod parallel;
 mod policy;
 mod profile;
 mod read;

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::model::Results;
+use crate::parallel;
 use crate::policy::{Config, Options};
 use crate::read::Reader;
 use crate::run::{Folder, labelled};
@@ -62,8 +63,9 @@ impl Inputs {
             }
         };
         let mut inputs = Self::default();
-        for (label, one) in
-            labels.into_iter().zip(with_progress(&reader, &paths, || side_by_side(&paths, read)))
+        for (label, one) in labels
+            .into_iter()
+            .zip(with_progress(&reader, &paths, || parallel::map(paths.iter().collect(), read)))
         {
             inputs.add(label, one?)?;
         }
@@ -107,22 +109,6 @@ impl Inputs {
             .filter(|_| self.named == 1)
             .fold(config.options(), |options, run| run.complete(options))
     }
-}
-
-/// Shares the paths among the processors. This thread takes the first share.
-fn side_by_side<T: Send>(paths: &[PathBuf], read: impl Fn(&PathBuf) -> T + Sync) -> Vec<T> {
-    let threads =
-        if paths.len() > 1 { thread::available_parallelism().map_or(1, usize::from).min(8) } else { 1 };
-    let read_all = |share: &[PathBuf]| share.iter().map(&read).collect::<Vec<T>>();
-    let mut shares = paths.chunks(paths.len().div_ceil(threads).max(1));
-    let first = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let others: Vec<_> = shares.map(|share| scope.spawn(|| read_all(share))).collect();
-        let joined = others
-            .into_iter()
-            .flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        read_all(first).into_iter().chain(joined).collect()
-    })
 }
 
 fn with_progress<T>(reader: &Reader, paths: &[PathBuf], work: impl FnOnce() -> T) -> T {

@@ -36,7 +36,11 @@ impl Nmt {
 
     /// The class in `benchmark` that is named like `NMTDetail`, and the mode that it names.
     pub fn of_class(benchmark: &str) -> Option<(&str, Self)> {
-        if !benchmark.as_bytes().windows(3).any(|three| three.eq_ignore_ascii_case(b"nmt")) {
+        let bytes = benchmark.as_bytes();
+        let is_marker = |at: usize| {
+            bytes.get(at.wrapping_sub(1)..at + 2).is_some_and(|own| own.eq_ignore_ascii_case(b"nmt"))
+        };
+        if !memchr::memchr2_iter(b'M', b'm', bytes).any(is_marker) {
             return None;
         }
         benchmark.rsplit('.').skip(1).find_map(|class| {

@@ -18,18 +18,24 @@ impl Shares {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Event {
-    pub name: Arc<str>,
+    pub name: Box<str>,
     /// How many samples were taken.
     pub count: u64,
 }
 
-/// A row of one of the report's lists. Texts are shared: a large log repeats them endlessly.
+/// Where samples fell.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Site {
+    /// Without what differs between compilations; empty in the list of sources.
+    pub symbol: Box<str>,
+    /// The compiler tier or the library.
+    pub source: Box<str>,
+}
+
+/// A row of one of the report's lists. Sites are shared: a large log repeats them endlessly.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HotSpot {
-    /// Without what differs between compilations; empty in the list of sources.
-    pub symbol: Arc<str>,
-    /// The compiler tier or the library.
-    pub source: Arc<str>,
+    pub site: Arc<Site>,
     pub shares: Shares,
 }
 

@@ -42,7 +42,8 @@ impl Unit {
             let name = if matches!(name, "µs" | "μs") { "us" } else { name };
             TIME.iter().position(|(known, _)| known.eq_ignore_ascii_case(name)).map(|index| index as u8)
         };
-        let known = match text.split_once('/') {
+        let slash = text.bytes().position(|byte| byte == b'/');
+        let known = match slash.map(|at| (&text[..at], &text[at + 1..])) {
             Some((top, bottom)) if bottom.eq_ignore_ascii_case("op") => time(top).map(Self::TimePerOp),
             Some((top, bottom)) if top.eq_ignore_ascii_case("ops") => time(bottom).map(Self::OpsPerTime),
             Some(_) => None,

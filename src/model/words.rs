@@ -43,6 +43,17 @@ pub(crate) fn side(text: &str) -> Option<&str> {
     text.split(|c: char| !c.is_alphabetic()).find(|word| leaning_of(word).abs() == 2)
 }
 
+/// Whether there is only printable ASCII. Whole chunks, the last overlapping, let the compiler use
+/// vectors throughout.
+#[inline]
+pub(crate) fn is_plain(bytes: &[u8]) -> bool {
+    let all = |bytes: &[u8]| bytes.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    match bytes.last_chunk::<16>() {
+        Some(last) => all(last) && bytes.as_chunks::<16>().0.iter().all(|chunk| all(chunk)),
+        None => all(bytes),
+    }
+}
+
 /// `1 fork`, `2 forks`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -2,7 +2,9 @@
 
 use crate::model::{Event, HotSpot, Instruction, Profile, Shares};
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 /// A method, a region or a source, with its share of all the forks' samples.
 #[derive(Clone, Debug)]
@@ -23,16 +25,16 @@ pub(crate) struct Summary<'a> {
 
 /// What a method is matched by, across compilations, forks and sides.
 pub(super) fn key<'a>(symbol: &'a str, source: &'a str) -> (Cow<'a, str>, &'a str) {
+    static STUB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("_jmhTest::"));
+    static LAMBDA: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("$$Lambda"));
     // JMH's generated loop is named after the benchmark's class, which may differ between sides.
-    let symbol = symbol.split_once("_jmhTest::").map_or(symbol, |(_, stub)| stub);
+    let stub = STUB.find(symbol.as_bytes());
+    let symbol = stub.map_or(symbol, |at| &symbol[at + STUB.needle().len()..]);
     // Lambdas are numbered anew in each JVM.
-    let lambda = symbol
-        .contains("$$Lambda")
-        .then(|| symbol.split_once("$$Lambda").zip(symbol.rsplit_once("::")))
-        .flatten();
-    let name = lambda.map_or(Cow::Borrowed(symbol), |((owner, _), (_, method))| {
-        Cow::Owned(format!("{owner}$$Lambda::{method}"))
-    });
+    let lambda =
+        LAMBDA.find(symbol.as_bytes()).and_then(|at| Some((&symbol[..at], symbol.rsplit_once("::")?.1)));
+    let name = lambda
+        .map_or(Cow::Borrowed(symbol), |(owner, method)| Cow::Owned(format!("{owner}$$Lambda::{method}")));
     (name, if is_unnamed(symbol) { source } else { "" })
 }
 
@@ -69,12 +71,15 @@ impl<'a> Summary<'a> {
     }
 
     fn hot(&self, fork: &Profile, spot: &'a HotSpot) -> Hot<'a> {
-        let shares = Shares(std::array::from_fn(|event| spot.shares.0[event] * self.weight(fork, event)));
-        Hot { symbol: &spot.symbol, source: &spot.source, shares, instructions: (&[], 0.0) }
+        let mut shares = spot.shares;
+        if self.forks.len() > 1 {
+            shares.0.iter_mut().enumerate().for_each(|(event, share)| *share *= self.weight(fork, event));
+        }
+        Hot { symbol: &spot.site.symbol, source: &spot.site.source, shares, instructions: (&[], 0.0) }
     }
 
     fn summed(&self, list: fn(&Profile) -> &[HotSpot]) -> Vec<Hot<'a>> {
-        let (mut all, mut places) = (Vec::<Hot<'a>>::new(), HashMap::default());
+        let (mut all, mut places) = (Vec::<Hot<'a>>::with_capacity(32), HashMap::default());
         places.reserve(32);
         for hot in self.forks.iter().flat_map(|&fork| list(fork).iter().map(move |spot| self.hot(fork, spot)))
         {
@@ -112,7 +117,8 @@ impl<'a> Summary<'a> {
     /// as the last method listed.
     pub(super) fn unlisted_share(&self, method: &(Cow<'_, str>, &str)) -> f32 {
         let lacks = |fork: &&&Profile| {
-            !fork.all_methods && !fork.methods.iter().any(|spot| key(&spot.symbol, &spot.source) == *method)
+            !fork.all_methods
+                && !fork.methods.iter().any(|spot| key(&spot.site.symbol, &spot.site.source) == *method)
         };
         let last = |fork: &&Profile| {
             fork.methods.last().map_or(1.0, |spot| spot.shares.first()) * self.weight(fork, 0)

@@ -1,5 +1,6 @@
 //! What terminals, mailers and build tools do to a line of text.
 
+use crate::model::words::is_plain;
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,7 +11,7 @@ static COLOUR: LazyLock<Regex> =
 /// The line as a person saw it: without colour codes or invisible characters, and with plain spaces.
 pub(super) fn visible(bytes: &[u8]) -> Cow<'_, str> {
     let mut text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    if bytes.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\t')) {
+    if is_plain(bytes) {
         return text;
     }
     if bytes.contains(&0x1b) {

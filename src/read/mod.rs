@@ -13,6 +13,7 @@ mod number;
 mod perfasm;
 mod reflow;
 mod settle;
+mod split;
 mod stream;
 mod table;
 mod text;
@@ -26,6 +27,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use stream::Stream;
+use text::Text;
 
 /// Reads JMH output of any format, which it tells from the content.
 ///
@@ -61,20 +63,25 @@ impl Reader {
         if path.is_dir() {
             return directory::read(self, path);
         }
-        self.read(&path.display().to_string(), File::open(path).map_err(Error::io(path))?)
+        let whole = || self.read_stream(File::open(path)?);
+        let read = split::read(self, path, split::PART).and_then(|read| read.map_or_else(whole, Ok));
+        named(read, &path.display().to_string())
     }
 
     /// Reads a stream without holding it whole. `name` stands for it in errors and reports.
     pub fn read(&self, name: &str, source: impl Read) -> Result<Results> {
-        let results = self.read_stream(source).map_err(|error| error.in_file(name))?;
-        let notes = results.notes.iter().map(|note| note.about(name)).collect();
-        Ok(Results { name: name.to_owned(), notes, ..results })
+        named(self.read_stream(source), name)
+    }
+
+    fn decoded(&self, source: impl Read) -> impl Read {
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(Counted(source, &self.progress))
     }
 
     fn read_stream(&self, source: impl Read) -> Result<Results> {
-        let counted = Counted(source, &self.progress);
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(counted);
-        let mut stream = Stream::new(decoded);
+        let mut stream = Stream::new(self.decoded(source));
         let more = stream.fill()?;
         let start = stream.unread();
         if !more && start.trim_ascii().is_empty() {
@@ -82,10 +89,21 @@ impl Reader {
             Err(Error::new(ErrorKind::Empty, cause))
         } else if json::starts(start) {
             json::read(stream)
+        } else if start.iter().take(4096).filter(|&&byte| byte < 7).count() > 32 {
+            let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";
+            Err(Error::new(ErrorKind::NotJmh, cause))
         } else {
-            text::read(stream, !self.skip_profiles)
+            let mut text = Text::new(!self.skip_profiles);
+            text.read(&mut stream)?;
+            text.finish()
         }
     }
+}
+
+fn named(read: Result<Results>, name: &str) -> Result<Results> {
+    let results = read.map_err(|error| error.in_file(name))?;
+    let notes = results.notes.iter().map(|note| note.about(name)).collect();
+    Ok(Results { name: name.to_owned(), notes, ..results })
 }
 
 struct Counted<'a, R>(R, &'a AtomicU64);

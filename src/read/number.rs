@@ -20,7 +20,9 @@ pub(super) struct Number {
 impl Number {
     /// Reads `12.5`, `12,5`, `1.2E-9`, `NaN`, and grouped digits such as `1,234.5` or `1 234,5`.
     pub fn parse(text: &str) -> Option<Self> {
-        if text == "NaN" {
+        if let Some(plain) = Self::parse_plain(text.as_bytes()) {
+            return Some(plain);
+        } else if text == "NaN" {
             return Some(Self { value: f64::NAN, resolution: 0.0, separator: None, doubtful: false });
         }
         let unsigned = text.strip_prefix('-').unwrap_or(text);
@@ -56,6 +58,17 @@ impl Number {
                 && !whole.starts_with('0')
                 && digits == unsigned,
         })
+    }
+
+    /// The usual `12.345`, in one pass. Both its digits and their scale are exact, so their quotient
+    /// is correctly rounded.
+    fn parse_plain(text: &[u8]) -> Option<Self> {
+        let [whole @ .., separator @ (b'.' | b','), a, b, c] = text else { return None };
+        let digit = |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
+        let digits =
+            (1..=12).contains(&whole.len()).then(|| whole.iter().chain([a, b, c]).try_fold(0, digit))??;
+        let doubtful = whole.len() <= 3 && whole[0] != b'0';
+        Some(Self { value: digits as f64 / 1000.0, resolution: 0.001, separator: Some(*separator), doubtful })
     }
 
     /// Reads a count. Old CSV files write `10.000000`, and a spreadsheet may write `14,670`.

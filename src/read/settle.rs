@@ -73,11 +73,10 @@ pub(super) fn run(results: &mut Results, blocks: Vec<Block>, parts: Vec<Part>, e
 
 /// A benchmark that comes again begins a new run: the one before was cut off.
 fn split_at_repeats(blocks: Vec<Block>) -> Vec<Vec<Block>> {
-    let mut seen: HashSet<&Identity> = HashSet::default();
-    let mut starts = Vec::new();
+    let (mut seen, mut starts) = (HashMap::default(), Vec::new());
     for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.has_header) {
-        if !seen.insert(&block.id) {
-            seen = [&block.id].into_iter().collect();
+        let is_repeat = |earlier: usize| starts.last() <= Some(&earlier) && blocks[earlier].id == block.id;
+        if seen.insert(block.fingerprint, index).is_some_and(is_repeat) {
             starts.push(index);
         }
     }
@@ -237,7 +236,9 @@ fn entry(mut block: Block, row: Option<Entry>, section: usize) -> Option<Entry> 
     if is_judged && !((is_whole || !sampled) && block.series.attach(&mut result, sampled)) {
         entry.notes.push(contradiction());
     }
-    attach_secondaries(&mut entry, block.secondary_series, block.forks);
+    if !entry.secondary.is_empty() {
+        attach_secondaries(&mut entry, block.secondary_series, block.forks);
+    }
     primary(&mut entry, result);
     Some(entry)
 }

@@ -1,7 +1,7 @@
 //! A window onto the input, in bounded memory.
 
 use crate::error::{Error, ErrorKind, Result};
-use memchr::{memchr_iter, memchr2, memrchr};
+use memchr::{memchr_iter, memchr2, memrchr2};
 use std::io::{self, Read};
 
 /// Small enough to stay in the second-level cache between the read and the scans of it.
@@ -9,6 +9,9 @@ const WINDOW: usize = 256 << 10;
 
 /// The longest line. A whole log that lost its line breaks is one line.
 const MAX_LINE: usize = 16 << 20;
+
+/// Room for a table's header above its first row.
+const LOOK_BACK: usize = 2 << 10;
 
 pub(super) struct Stream<R> {
     source: R,
@@ -18,11 +21,23 @@ pub(super) struct Stream<R> {
     end: usize,
     /// How many line ends have been passed.
     lines: u64,
+    /// How many bytes came before the buffer.
+    dropped: u64,
 }
 
 impl<R: Read> Stream<R> {
     pub fn new(source: R) -> Self {
-        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0 }
+        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0, dropped: 0 }
+    }
+
+    /// For a source that begins after this many lines of its file.
+    pub fn after_lines(self, lines: u64) -> Self {
+        Self { lines, ..self }
+    }
+
+    /// How many bytes and lines have been passed.
+    pub fn passed(&self) -> (u64, u64) {
+        (self.dropped + self.start as u64, self.lines)
     }
 
     /// What is left of the input, read or not.
@@ -47,6 +62,7 @@ impl<R: Read> Stream<R> {
 
     /// Fills the window, and doubles it first if it is full. Returns whether more may follow.
     pub fn fill(&mut self) -> io::Result<bool> {
+        self.dropped += self.start as u64;
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         if self.end == self.buffer.len() {
@@ -88,11 +104,20 @@ impl<R: Read> Stream<R> {
         Ok(Some((&self.buffer[line], self.lines)))
     }
 
-    /// Passes over whole lines of the window, up to the one in which `find` finds something.
-    pub fn skip_to(&mut self, find: impl Fn(&[u8]) -> Option<usize>) {
-        let unread = self.unread();
-        let before = &unread[..find(unread).unwrap_or(unread.len())];
-        self.consume(memrchr(b'\n', before).map_or(0, |at| at + 1));
+    /// Passes over whole lines, up to the one in which `find` finds something. `find` sees at least
+    /// [`LOOK_BACK`] bytes before each place, and the last bytes of the input are never passed over.
+    pub fn skip_to(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> io::Result<()> {
+        loop {
+            let (unread, found) = (self.unread(), find(self.unread()));
+            let before = &unread[..found.unwrap_or(unread.len().saturating_sub(LOOK_BACK))];
+            let whole_lines =
+                memrchr2(b'\n', b'\r', before).map_or(0, |at| at + usize::from(before[at] == b'\n'));
+            self.consume(whole_lines);
+            let left = self.unread().len();
+            if found.is_some() || left > WINDOW / 2 || (!self.fill()? && self.unread().len() == left) {
+                return Ok(());
+            }
+        }
     }
 }
 

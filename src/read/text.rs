@@ -12,7 +12,7 @@ use std::io::Read;
 use std::mem::take;
 
 #[derive(Default)]
-struct Text {
+pub(super) struct Text {
     results: Results,
     log: Log,
     table: Table,
@@ -32,34 +32,73 @@ struct Text {
     other_format: Option<&'static str>,
 }
 
-pub(super) fn read(mut stream: Stream<impl Read>, with_profiles: bool) -> Result<Results> {
-    let start = stream.unread();
-    if start.iter().take(4096).filter(|&&byte| byte < 7).count() > 32 {
-        let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";
-        return Err(Error::new(ErrorKind::NotJmh, cause));
-    }
-    let mut text = Text { perfasm: with_profiles.then(Perfasm::default), ..Text::default() };
-    loop {
-        if text.in_profile && !with_profiles {
-            stream.skip_to(perfasm::find_end);
-        }
-        let Some((bytes, number)) = stream.next_line()? else { return text.finish() };
-        if text.in_profile && text.perfasm.as_mut().is_some_and(|perfasm| perfasm.passes_over(bytes)) {
-            continue;
-        }
-        let line = line::visible(bytes);
-        if text.in_profile && text.perfasm.as_mut().is_some_and(|perfasm| perfasm.line(&line)) {
-            continue;
-        }
-        if reflow::is_needed(&line) {
-            reflow::lines(&line).into_iter().try_for_each(|line| text.reflowed_line(line, number))?;
-        } else {
-            text.line(&line, number)?;
-        }
-    }
+/// The blocks at the start of a stream, and how much of it they take.
+pub(super) struct Ahead {
+    blocks: Vec<Block>,
+    labels: Labels,
+    pub bytes: u64,
+    pub lines: u64,
 }
 
 impl Text {
+    pub fn new(with_profiles: bool) -> Self {
+        Self { perfasm: with_profiles.then(Perfasm::default), ..Self::default() }
+    }
+
+    /// Reads a stream to its end, and returns the number of its last line.
+    pub fn read(&mut self, stream: &mut Stream<impl Read>) -> Result<u64> {
+        while self.next_line(stream)?.is_some() {}
+        Ok(stream.passed().1)
+    }
+
+    /// Reads blocks up to the end of their run. `None` where they are mixed with anything that
+    /// only a reader of the whole input can place.
+    pub fn read_ahead(mut self, stream: &mut Stream<impl Read>) -> Option<Ahead> {
+        let (bytes, lines) = loop {
+            match self.next_line(stream).ok()? {
+                _ if self.table.is_open() => return None,
+                Some(before) if self.run_ended => break before,
+                Some(_) => {}
+                None => break stream.passed(),
+            }
+        };
+        self.end_profile();
+        self.end_blocks();
+        Some(Ahead { blocks: self.blocks, labels: self.labels, bytes, lines })
+    }
+
+    /// Takes blocks that were read ahead, as if their lines came next.
+    pub fn adopt(&mut self, ahead: Ahead) -> Result<()> {
+        self.marker(Marker::Progress)?;
+        self.log.adopt(ahead.blocks);
+        self.labels = ahead.labels;
+        Ok(())
+    }
+
+    /// Takes the next line that is of any use, and returns how many bytes and lines came before it.
+    fn next_line(&mut self, stream: &mut Stream<impl Read>) -> Result<Option<(u64, u64)>> {
+        if self.in_profile && self.perfasm.is_none() {
+            stream.skip_to(perfasm::find_end)?;
+        }
+        loop {
+            let before = stream.passed();
+            let Some((bytes, number)) = stream.next_line()? else { return Ok(None) };
+            let mut profile = self.perfasm.as_mut().filter(|_| self.in_profile);
+            if profile.as_mut().is_some_and(|perfasm| perfasm.plain_line(bytes)) {
+                continue;
+            }
+            let line = line::visible(bytes);
+            if profile.is_some_and(|perfasm| perfasm.line(&line)) {
+                continue;
+            } else if reflow::is_needed(&line) {
+                reflow::lines(&line).into_iter().try_for_each(|line| self.reflowed_line(line, number))?;
+            } else {
+                self.line(&line, number)?;
+            }
+            return Ok(Some(before));
+        }
+    }
+
     fn reflowed_line(&mut self, line: &str, number: u64) -> Result<()> {
         if self.in_profile && self.perfasm.as_mut().is_some_and(|perfasm| perfasm.line(line)) {
             return Ok(());
@@ -72,6 +111,7 @@ impl Text {
             self.labels.see(line);
         } else if let Some(marker) = Marker::find(line) {
             self.marker(marker)?;
+        } else if self.in_result && Marker::is_statistics(line) {
         } else if let Some(found) = self.table.find_header(line, number) {
             self.end_profile();
             if self.table.is_open() {
@@ -112,7 +152,7 @@ impl Text {
     fn other_line(&mut self, line: &str) {
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
-        if !is_detail {
+        if !is_detail && !(self.in_profile && perfasm::is_remark(line)) {
             self.labels.see(line);
         }
         if self.results.entries.is_empty() && self.log.blocks.is_empty() {
@@ -170,7 +210,7 @@ impl Text {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Results> {
+    pub fn finish(mut self) -> Result<Results> {
         let seen_jmh = self.seen_jmh;
         self.end_profile();
         self.end_blocks();

@@ -1,5 +1,6 @@
 //! Aligned columns for a terminal.
 
+use crate::model::words::is_plain;
 use anstyle::Style;
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -14,18 +15,14 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         c.is_control()
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    if is_plain(text) || !text.contains(is_active) {
+    if is_plain(text.as_bytes()) || !text.contains(is_active) {
         return Cow::Borrowed(text);
     }
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
-}
-
 fn width(text: &str) -> usize {
-    if is_plain(text) { text.len() } else { printable(text).width() }
+    if is_plain(text.as_bytes()) { text.len() } else { printable(text).width() }
 }
 
 #[derive(Clone, Debug)]
@@ -52,23 +49,30 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Columns wide enough for `rows`.
-    pub fn new<'a>(columns: Vec<Column>, rows: impl IntoIterator<Item = &'a Vec<String>>) -> Self {
+    pub fn new(columns: Vec<Column>, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Self {
         let mut widths: Vec<usize> = columns.iter().map(|column| width(&column.head)).collect();
-        for (widest, cell) in rows.into_iter().flat_map(|row| row.iter().enumerate()) {
-            widths[widest] = widths[widest].max(width(cell).min(WIDEST));
+        for row in rows {
+            for (widest, cell) in widths.iter_mut().zip(row) {
+                *widest = width(cell.as_ref()).min(WIDEST).max(*widest);
+            }
         }
         Self { columns, widths }
     }
 
     pub fn head(&self, out: &mut String, style: Style) {
-        let heads: Vec<String> = self.columns.iter().map(|column| column.head.clone()).collect();
-        self.row(out, &heads, |_| style);
+        self.row(out, self.columns.iter().map(|column| &column.head), |_| style);
     }
 
-    pub fn row(&self, out: &mut String, cells: &[String], style: impl Fn(usize) -> Style) {
+    pub fn row(
+        &self,
+        out: &mut String,
+        cells: impl IntoIterator<Item: AsRef<str>>,
+        style: impl Fn(usize) -> Style,
+    ) {
         // Spaces are owed until something follows them, so that no line ends in any.
         let mut owed = 0;
-        for (index, cell) in cells.iter().enumerate() {
+        for (index, cell) in cells.into_iter().enumerate() {
+            let cell = cell.as_ref();
             let padding = self.widths[index].saturating_sub(width(cell));
             let before = if self.columns[index].is_number { padding } else { 0 };
             owed += before;

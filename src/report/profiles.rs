@@ -5,6 +5,7 @@ use super::{figures, sheet};
 use crate::compare::SCHEMA;
 use crate::model::words::counted;
 use crate::model::{Event, Identity, Note};
+use crate::parallel;
 use crate::profile::{Hot, Moved, Profiled, Shift, Survey};
 use anstyle::Style;
 use serde::{Serialize, Serializer};
@@ -12,6 +13,9 @@ use std::io::{self, Write};
 
 /// How many regions the text shows the code of.
 const REGIONS: usize = 3;
+
+/// How many profiles one thread writes at a time.
+const PAGE: usize = 64;
 
 #[derive(Serialize)]
 struct Document<'s, 'a> {
@@ -108,13 +112,20 @@ pub(crate) fn json(survey: &Survey<'_>, out: &mut impl Write) -> io::Result<()> 
 /// `top` is how many methods are listed.
 pub(crate) fn text(survey: &Survey<'_>, top: usize, out: &mut impl Write) -> io::Result<()> {
     let has_inputs = survey.profiles.iter().any(|own| own.input != survey.profiles[0].input);
-    let mut page = String::new();
-    for (index, profiled) in survey.profiles.iter().enumerate() {
-        page.extend((index > 0).then_some('\n'));
-        hot_spots(&mut page, profiled, has_inputs, top);
-        out.write_all(page.as_bytes())?;
-        page.clear();
+    let pages = |profiles: &[Profiled<'_>]| {
+        let mut page = String::with_capacity(PAGE << 12);
+        for profiled in profiles {
+            page.extend((!std::ptr::eq(profiled, &survey.profiles[0])).then_some('\n'));
+            hot_spots(&mut page, profiled, has_inputs, top);
+        }
+        page
+    };
+    for batch in survey.profiles.chunks(32 * PAGE) {
+        parallel::map(batch.chunks(PAGE).collect(), pages)
+            .iter()
+            .try_for_each(|page| out.write_all(page.as_bytes()))?;
     }
+    let mut page = String::new();
     survey.differences.iter().for_each(|moved| difference(&mut page, moved, top));
     page.extend((!survey.notes.is_empty()).then_some('\n'));
     survey.notes.iter().for_each(|note| grid::paragraph(&mut page, "note: ", note.message(), Style::new()));
@@ -123,15 +134,13 @@ pub(crate) fn text(survey: &Survey<'_>, top: usize, out: &mut impl Write) -> io:
 
 /// `  74.91%`, without the cost of formatting a float: a large log has millions.
 fn push_share(page: &mut String, share: f32) {
-    let hundredths = ((share * 1e4).round() as u32).min(99_999);
+    let hundredths = ((share * 1e4 + 0.5) as u32).min(99_999);
     let digit = |power: u32| {
-        if power > 100 && hundredths < power {
-            ' '
-        } else {
-            char::from(b'0' + (hundredths / power % 10) as u8)
-        }
+        if power > 100 && hundredths < power { b' ' } else { b'0' + (hundredths / power % 10) as u8 }
     };
-    page.extend([' ', ' ', digit(10_000), digit(1000), digit(100), '.', digit(10), digit(1), '%']);
+    for byte in [b' ', b' ', digit(10_000), digit(1000), digit(100), b'.', digit(10), digit(1), b'%'] {
+        page.push(char::from(byte & 0x7f));
+    }
 }
 
 fn hot_spots(
@@ -161,7 +170,9 @@ fn hot_spots(
                 (spot.symbol, ["  ", ""]),
                 (spot.source, if spot.symbol.is_empty() { ["  ", ""] } else { ["  (", ")"] }),
             ] {
-                page.extend([open, &printable(text), close].into_iter().filter(|_| !text.is_empty()));
+                if !text.is_empty() {
+                    page.extend([open, &printable(text), close]);
+                }
             }
             page.push('\n');
             for Instruction { share, text } in instructions(spot) {

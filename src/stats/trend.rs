@@ -11,6 +11,12 @@ const LEVEL: f64 = 0.01;
 /// Least squares of ln(value) on the iteration's number, with one slope for all forks and a level
 /// for each. Forks with a value at or below zero are passed over.
 pub(crate) fn drift(forks: &[Vec<f64>]) -> Option<f64> {
+    // A fitted line rises by at most 1.5 times the range of its points, so steady forks need no fit.
+    let is_steady =
+        |fork: &Vec<f64>| fork.iter().all(|value| (value - fork[0]).abs() < NOTABLE / 4.0 * fork[0]);
+    if forks.iter().all(|fork| fork.len() == forks[0].len() && is_steady(fork)) {
+        return None;
+    }
     let (mut xx, mut xy, mut yy, mut df, mut span) = (0.0, 0.0, 0.0, -1.0, 0.0_f64);
     for fork in forks.iter().filter(|fork| fork.len() > 2 && fork.iter().all(|&value| value > 0.0)) {
         let logs: Vec<f64> = fork.iter().map(|value| value.ln()).collect();

@@ -2,13 +2,19 @@
 
 use crate::model::{Environment, Identity, Measurement, Mode, Profile, Unit};
 use crate::read::number::Printed;
-use crate::stats::{Spread, average};
+use crate::stats::Spread;
+use foldhash::fast::FixedState;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 /// The values that the `Iteration` lines give for one metric.
 #[derive(Debug, Default)]
 pub(in crate::read) struct Series {
-    pub forks: Vec<Vec<f64>>,
+    forks: Vec<Vec<f64>>,
+    /// Of all the values; `None` while there are none.
+    spread: Option<Spread>,
+    /// Whether some fork has no value.
+    has_gaps: bool,
     pub unit: Option<Unit>,
     /// The coarsest of the values'.
     resolution: f64,
@@ -18,27 +24,34 @@ pub(in crate::read) struct Series {
 
 impl Series {
     /// Adds a value to fork number `fork`, counted from 1.
-    pub fn push(&mut self, fork: usize, printed: Printed, unit: &str) {
-        self.forks.resize_with(self.forks.len().max(fork).max(1), Vec::new);
-        self.unit.get_or_insert_with(|| Unit::parse(unit));
+    pub fn push(&mut self, fork: usize, printed: Printed, unit: Unit) {
+        self.has_gaps |= fork > self.forks.len() + 1;
+        if fork.max(1) > self.forks.len() {
+            let usual = self.forks.last().map_or(5, Vec::len);
+            self.forks.resize_with(fork.max(1) - 1, Vec::new);
+            self.forks.push(Vec::with_capacity(usual));
+        }
+        self.unit.get_or_insert(unit);
         let (value, resolution) = match printed {
             Printed::Exact { score, .. } => (score.value, score.resolution),
             Printed::Approximate(_) => (0.0, Measurement::RESOLUTION),
         };
         self.approximate |= matches!(printed, Printed::Approximate(_));
         self.resolution = self.resolution.max(resolution);
+        let one = Spread { mean: value, variance: 0.0, count: 1.0 };
+        self.spread = Some(self.spread.map_or(one, |earlier| Spread::pool(&[earlier, one])));
         if let Some(last) = self.forks.last_mut() {
             last.push(value);
         }
     }
 
     pub fn len(&self) -> u64 {
-        self.forks.iter().map(|fork| fork.len() as u64).sum()
+        self.spread.map_or(0, |spread| spread.count as u64)
     }
 
     /// The result that JMH would have printed, which it does not for one or two single shots.
     pub fn summary(&self) -> Option<Measurement> {
-        let score = Measurement::usable(average(&self.forks.concat()));
+        let score = Measurement::usable(self.spread?.mean);
         let measurement = Measurement::new(score, self.unit.clone()?);
         Some(Measurement {
             count: Some(self.len()),
@@ -51,25 +64,28 @@ impl Series {
     /// Gives the iterations to `measurement` if they are the ones behind its score and error.
     /// Anything a benchmark prints can land in an iteration's line, and change its digits.
     pub fn attach(mut self, measurement: &mut Measurement, sampled: bool) -> bool {
-        let (values, slack) = (self.forks.concat(), self.resolution + measurement.resolution);
-        let (spread, score) = (Spread::of(&values), measurement.score.unwrap_or(f64::NAN));
+        let Some(spread) = self.spread else { return false };
+        let (score, slack) =
+            (measurement.score.unwrap_or(f64::NAN), self.resolution + measurement.resolution);
         let agrees = if sampled {
             // The score weights iterations by their calls: about equally, or in inverse proportion.
-            let harmonic = spread.count / values.iter().map(|value| value.recip()).sum::<f64>();
+            let harmonic = spread.count / self.forks.iter().flatten().map(|value| value.recip()).sum::<f64>();
             0.9 * harmonic - slack <= score && score <= 1.1 * spread.mean + slack
         } else {
             let is_near = |error: f64| {
-                values.len() < 3 || {
+                self.len() < 3 || {
                     let rounding = Spread { variance: slack * slack, ..spread }.error();
                     (spread.error() - error).abs() <= rounding + slack + 0.01 * error
                 }
             };
-            measurement.count == Some(values.len() as u64)
+            measurement.count == Some(self.len())
                 && (spread.mean - score).abs() <= slack + score.abs() * 1e-12
                 && measurement.error.is_none_or(is_near)
         };
         if agrees {
-            self.forks.retain(|fork| !fork.is_empty());
+            if self.has_gaps {
+                self.forks.retain(|fork| !fork.is_empty());
+            }
             measurement.forks = self.forks;
             measurement.resolution = measurement.resolution.max(self.resolution);
         }
@@ -81,6 +97,8 @@ impl Series {
 #[derive(Debug)]
 pub(in crate::read) struct Block {
     pub id: Identity,
+    /// A hash of `id`, taken while that was in the processor's cache.
+    pub fingerprint: u64,
     /// Whether the header was there. If not, only the name is known, from a `Result` line.
     pub has_header: bool,
     pub environment: Option<Arc<Environment>>,
@@ -101,6 +119,7 @@ pub(in crate::read) struct Block {
 impl Block {
     pub fn new(id: Identity) -> Self {
         Self {
+            fingerprint: FixedState::default().hash_one(&id),
             id,
             has_header: false,
             environment: None,

@@ -6,6 +6,7 @@ use crate::read::number::all_digits;
 /// A line of a block's header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::read) enum Field {
+    // Those of the environment come first.
     Jmh,
     Vm,
     Java,
@@ -53,6 +54,11 @@ impl<'a> Marker<'a> {
         }
     }
 
+    /// Whether this is one of the two lines under a result that only restate it.
+    pub fn is_statistics(line: &str) -> bool {
+        line.starts_with("  (min, avg, max) = ") || line.starts_with("  CI (99.9%): ")
+    }
+
     fn comment(text: &'a str) -> Option<Self> {
         let text = text.strip_prefix("# ")?;
         if text.starts_with("Warmup Iteration") {
@@ -64,7 +70,10 @@ impl<'a> Marker<'a> {
         {
             return Some(Self::Header(Field::Jmh, version));
         }
-        let (key, value) = text.split_once(':').unwrap_or((text, ""));
+        let (key, value) = text
+            .bytes()
+            .position(|byte| byte == b':')
+            .map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
         let field = match key {
             "JMH version" => Field::Jmh,
             "VM version" => Field::Vm,

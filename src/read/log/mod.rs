@@ -9,10 +9,9 @@ pub(super) use marker::{Field, Marker};
 
 use super::line::without_prefix;
 use super::number::{Number, Printed, last_word};
-use crate::model::{Environment, Identity, Mode, Params, Unit, tidy};
-use header::Header;
+use crate::model::{Identity, Mode, Params, Unit, tidy};
+use header::{Header, Surroundings};
 use std::mem::take;
-use std::sync::Arc;
 
 /// More secondary metrics than any profiler has: lines past them are a benchmark's own output.
 const MAX_SERIES: usize = 256;
@@ -24,7 +23,7 @@ enum Expect {
     Nothing,
     /// An iteration's score, which the benchmark's own output may have pushed to a later line:
     /// the last candidate is the one that JMH printed.
-    Score(Option<(Printed, String)>),
+    Score(Option<(Printed, Unit)>),
     /// The secondary metrics of an iteration.
     Secondaries,
     /// The value of a result, within this many lines.
@@ -38,6 +37,7 @@ pub(super) struct Log {
     /// The blocks read and not yet taken; the last is still open.
     pub blocks: Vec<Block>,
     header: Header,
+    surroundings: Surroundings,
     label: Option<String>,
     in_warmup_fork: bool,
     expect: Expect,
@@ -52,6 +52,7 @@ impl Log {
                 self.end_header();
             }
             self.label = self.label.take().or(label);
+            self.surroundings.set(field, value);
             return self.header.set(field, value);
         } else if marker == Marker::Progress {
             self.label = self.label.take().or(label);
@@ -61,13 +62,18 @@ impl Log {
         self.label = None;
         match marker {
             Marker::Iteration(rest) if !self.in_warmup_fork && self.running().is_some() => {
-                self.expect = Expect::Score(None);
-                self.line(rest);
-                if let Expect::Score(Some(_)) = self.expect
-                    && Printed::at_end(rest).is_some_and(|(before, ..)| before.trim_ascii().is_empty())
+                match Printed::at_end(rest)
+                    .map(|(before, printed, unit)| (before, printed, Unit::parse(unit)))
                 {
-                    self.end_iteration();
-                    self.expect = Expect::Secondaries;
+                    Some((before, printed, unit)) if before.trim_ascii().is_empty() && unit.is_primary() => {
+                        self.expect = Expect::Score(Some((printed, unit)));
+                        self.end_iteration();
+                        self.expect = Expect::Secondaries;
+                    }
+                    _ => {
+                        self.expect = Expect::Score(None);
+                        self.line(rest);
+                    }
                 }
             }
             Marker::Result { secondary, name, rest } => self.result(secondary, name, rest),
@@ -116,6 +122,15 @@ impl Log {
         take(&mut self.blocks)
     }
 
+    /// Adds blocks that were read elsewhere.
+    pub fn adopt(&mut self, mut blocks: Vec<Block>) {
+        self.end_header();
+        if let Some(first) = blocks.first_mut() {
+            first.label = self.label.take();
+        }
+        self.blocks.append(&mut blocks);
+    }
+
     /// The block that a profile printed now belongs to.
     pub fn profiled_block(&mut self) -> Option<&mut Block> {
         self.end_header();
@@ -134,16 +149,16 @@ impl Log {
         if self.header.is_empty() {
             return;
         }
-        let header = take(&mut self.header);
+        let mut header = take(&mut self.header);
         let after_warmup = self.in_warmup_fork;
         self.in_warmup_fork = header.fork.is_some_and(|fork| fork.warmup);
         if let (Some(benchmark), Some(mode)) =
-            (header.benchmark, header.mode.or(header.fork.map(|_| Mode::Avgt)))
+            (header.benchmark.take(), header.mode.or(header.fork.map(|_| Mode::Avgt)))
         {
-            let id = Identity { benchmark, params: header.params, mode, threads: header.threads };
+            let id = Identity { benchmark, params: take(&mut header.params), mode, threads: header.threads };
             let is_later_fork = header.fork.is_some_and(|fork| fork.number > 1 || after_warmup);
             if !(is_later_fork && self.running().is_some_and(|block| block.id == id)) {
-                let environment = Some(self.shared(header.environment));
+                let environment = Some(self.surroundings.environment(&header));
                 let (label, iterations) = (self.label.take(), header.iterations);
                 self.blocks.push(Block {
                     has_header: true,
@@ -158,12 +173,6 @@ impl Log {
             block.forks = Some(fork.of);
             block.forks_started += 1;
         }
-    }
-
-    /// The previous block's environment if it is the same, as it nearly always is.
-    fn shared(&self, environment: Environment) -> Arc<Environment> {
-        let previous = self.blocks.last().and_then(|block| block.environment.clone());
-        previous.filter(|previous| **previous == environment).unwrap_or_else(|| Arc::new(environment))
     }
 
     fn start_without_header(&mut self, name: &str) {
@@ -187,7 +196,7 @@ impl Log {
                 self.secondary_value(label, printed, unit);
             }
             (_, Expect::Score(candidate)) if Unit::parse(unit).is_primary() => {
-                *candidate = Some((printed, unit.to_owned()));
+                *candidate = Some((printed, Unit::parse(unit)));
             }
             _ => return false,
         }
@@ -202,7 +211,7 @@ impl Log {
             all.push((label.to_owned(), Series::default()));
         }
         if let Some((_, series)) = all.iter_mut().find(|(known, _)| known == label) {
-            series.push(block.forks_started, printed, unit);
+            series.push(block.forks_started, printed, Unit::parse(unit));
         }
     }
 
@@ -210,7 +219,7 @@ impl Log {
         if let Expect::Score(Some((printed, unit))) = take(&mut self.expect)
             && let Some(block) = self.running()
         {
-            block.series.push(block.forks_started, printed, &unit);
+            block.series.push(block.forks_started, printed, unit);
         }
     }
 
@@ -221,7 +230,9 @@ impl Log {
         // From 1.17.4 on the name is the full one, which shows where a header was cut from a paste.
         let owner = name.map(|name| name.split(':').next().unwrap_or(name));
         let owner = owner.filter(|owner| owner.contains('.') && (!secondary || name != Some(owner)));
-        let is_open = |block: &Block| owner.is_none_or(|owner| block.id.benchmark == tidy(owner));
+        let is_open = |block: &Block| {
+            owner.is_none_or(|owner| block.id.benchmark == owner || block.id.benchmark == tidy(owner))
+        };
         if !self.blocks.last().is_some_and(is_open) || (has_result && !secondary) {
             match owner {
                 Some(owner) => self.start_without_header(owner),

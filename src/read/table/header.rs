@@ -67,7 +67,13 @@ impl Header {
         if !line.contains("enchmark") && !line.contains("ENCHMARK") {
             return None;
         }
-        let mut headers = Separator::all_in(line).map(|separator| Self::separated(line, separator));
+        // Setting up a separator's parser takes long, and most lines that get here are method names.
+        let has_unit = line.contains("nit") || line.contains("NIT");
+        let mut headers = has_unit
+            .then(|| Separator::all_in(line))
+            .into_iter()
+            .flatten()
+            .map(|separator| Self::separated(line, separator));
         let header = headers.find(Self::is_complete).or_else(|| Self::spaced(line))?;
         Some(if header.is_complete() {
             Heading::Jmh(Box::new(header))

@@ -1,13 +1,13 @@
-//! What was read, for `show`.
+//! What was read, for `show`: as JSON and CSV, and as [`text`].
+
+mod text;
+
+pub(crate) use text::text;
 
 use super::csv::{self, Csv};
-use super::grid::{self, Column, Grid};
-use super::{figures, labels};
 use crate::compare::{self, SCHEMA, SCORE};
-use crate::model::words::{counted, listed};
 use crate::model::{Entry, Environment, Identity, Measurement, Nmt, Note, Results, Unit};
 use crate::pairing;
-use anstyle::Style;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -143,97 +143,4 @@ pub(crate) fn csv(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
         }
     }
     out.write_all(table.finish().as_bytes())
-}
-
-pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
-    for (index, input) in inputs.iter().enumerate() {
-        let mut page = String::from(if index > 0 { "\n" } else { "" });
-        grid::paragraph(
-            &mut page,
-            "",
-            &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
-            Style::new(),
-        );
-        for section in input.entries.chunk_by(|a, b| a.section == b.section) {
-            page.push('\n');
-            if let Some(label) =
-                input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
-            {
-                grid::paragraph(&mut page, "", label, Style::new());
-            }
-            table(&mut page, section);
-        }
-        remarks(&mut page, input);
-        out.write_all(page.as_bytes())?;
-    }
-    Ok(())
-}
-
-fn table(page: &mut String, entries: &[Entry]) {
-    let row = |entry: &Entry, metric: &str, own: &Measurement| {
-        let id = &entry.id;
-        let mut cells = Vec::with_capacity(9);
-        if metric == SCORE || entry.primary.is_none() {
-            let params: Vec<String> =
-                id.params.iter().map(|(name, value)| [name, "=", labels::visible(value)].concat()).collect();
-            let name =
-                if metric == SCORE { id.benchmark.clone() } else { format!("{}:{metric}", id.benchmark) };
-            cells.extend([
-                name,
-                params.join(" "),
-                id.mode.name().to_owned(),
-                csv::cell(id.threads),
-                csv::cell(own.fork_count),
-            ]);
-        } else {
-            cells.push(format!("  :{metric}"));
-            cells.resize(5, String::new());
-        }
-        let error = own.error.map_or_else(String::new, |error| figures::number(error, own.resolution));
-        cells.extend([
-            csv::cell(own.count),
-            figures::score(own.score, own.resolution, own.approximate),
-            error,
-            own.unit.to_string(),
-        ]);
-        cells
-    };
-    let rows: Vec<Vec<String>> = entries
-        .iter()
-        .flat_map(|entry| metrics(entry).map(move |(metric, own)| row(entry, metric, own)))
-        .collect();
-    let mut columns = ["benchmark", "parameters", "mode"].map(Column::text).to_vec();
-    columns.extend(
-        ["threads", "forks", "count", "score", "error"]
-            .map(Column::number)
-            .into_iter()
-            .chain([Column::text("unit")]),
-    );
-    let grid = Grid::new(columns, &rows);
-    if !rows.is_empty() {
-        grid.head(page, Style::new());
-    }
-    rows.iter().for_each(|cells| grid.row(page, cells, |_| Style::new()));
-}
-
-fn remarks(page: &mut String, input: &Results) {
-    let mut groups: Vec<(Note, Vec<&Identity>)> = Vec::new();
-    for (entry, note) in input.entries.iter().flat_map(|entry| notes_of(entry).map(move |note| (entry, note)))
-    {
-        match groups.iter_mut().find(|(known, _)| *known == note) {
-            Some((_, ids)) => ids.push(&entry.id),
-            None => groups.push((note, vec![&entry.id])),
-        }
-    }
-    let notes = input_notes(input).chain(groups.iter().map(|(note, ids)| note.about(listed(ids, 2))));
-    let failures = input
-        .entries
-        .iter()
-        .filter_map(|entry| Some(("FAILED: ", format!("{}: {}", entry.id, entry.failure.as_ref()?))));
-    for (index, (lead, text)) in
-        notes.map(|note| ("note: ", note.message().to_owned())).chain(failures).enumerate()
-    {
-        page.extend((index == 0 && !page.ends_with("\n\n")).then_some('\n'));
-        grid::paragraph(page, lead, &text, Style::new());
-    }
 }

@@ -1,0 +1,146 @@
+//! What was read, as a table for a terminal.
+
+use super::{input_notes, metrics, notes_of};
+use crate::compare::SCORE;
+use crate::model::words::{counted, listed};
+use crate::model::{Entry, Identity, Measurement, Note, Results};
+use crate::parallel;
+use crate::report::grid::{self, Column, Grid};
+use crate::report::{csv, figures, labels};
+use anstyle::Style;
+use std::io::{self, Write};
+use std::ops::Range;
+
+/// The text's columns, and whether each holds numbers.
+const HEADS: [(&str, bool); 9] = [
+    ("benchmark", false),
+    ("parameters", false),
+    ("mode", false),
+    ("threads", true),
+    ("forks", true),
+    ("count", true),
+    ("score", true),
+    ("error", true),
+    ("unit", false),
+];
+
+/// How many entries one thread lays out at a time.
+const SHARE: usize = 512;
+
+pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
+    for (index, input) in inputs.iter().enumerate() {
+        let mut page = String::from(if index > 0 { "\n" } else { "" });
+        grid::paragraph(
+            &mut page,
+            "",
+            &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
+            Style::new(),
+        );
+        let mut notes = Vec::new();
+        for section in input.entries.chunk_by(|a, b| a.section == b.section) {
+            page.push('\n');
+            if let Some(label) =
+                input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
+            {
+                grid::paragraph(&mut page, "", label, Style::new());
+            }
+            out.write_all(std::mem::take(&mut page).as_bytes())?;
+            let mut shares = parallel::map(section.chunks(SHARE).collect(), Rows::of);
+            notes.extend(shares.iter_mut().flat_map(|share| share.notes.drain(..)));
+            table(&shares, out)?;
+        }
+        remarks(&mut page, input, notes);
+        out.write_all(page.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The cells of some entries, in one text: a large log has hundreds of thousands.
+#[derive(Default)]
+struct Rows<'a> {
+    text: String,
+    /// Where each cell is, row by row.
+    cells: Vec<Range<usize>>,
+    notes: Vec<(&'a Identity, Note)>,
+}
+
+impl<'a> Rows<'a> {
+    fn of(entries: &'a [Entry]) -> Self {
+        let mut rows = Self::default();
+        for entry in entries {
+            metrics(entry).for_each(|(metric, own)| rows.row(entry, metric, own));
+            rows.notes.extend(notes_of(entry).map(|note| (&entry.id, note)));
+        }
+        rows
+    }
+
+    fn cell<'p>(&mut self, parts: impl IntoIterator<Item = &'p str>) {
+        let start = self.text.len();
+        parts.into_iter().for_each(|part| self.text.push_str(part));
+        self.cells.push(start..self.text.len());
+    }
+
+    fn row(&mut self, entry: &Entry, metric: &str, own: &Measurement) {
+        let id = &entry.id;
+        let label = if metric == SCORE { ["", ""] } else { [":", metric] };
+        if metric == SCORE || entry.primary.is_none() {
+            self.cell([&id.benchmark, label[0], label[1]]);
+            self.cell(
+                id.params.iter().flat_map(|(name, value)| [" ", name, "=", labels::visible(value)]).skip(1),
+            );
+            for text in [id.mode.name(), &csv::cell(id.threads), &csv::cell(own.fork_count)] {
+                self.cell([text]);
+            }
+        } else {
+            self.cell(["  ", label[0], label[1]]);
+            (0..4).for_each(|_| self.cell([]));
+        }
+        let score = figures::score(own.score, own.resolution, own.approximate);
+        let error = own.error.map_or_else(String::new, |error| figures::number(error, own.resolution));
+        for text in [csv::cell(own.count), score, error, own.unit.to_string()] {
+            self.cell([text.as_str()]);
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item: Iterator<Item = &str>> {
+        self.cells.chunks(HEADS.len()).map(|row| row.iter().map(|cell| &self.text[cell.clone()]))
+    }
+}
+
+fn table(shares: &[Rows<'_>], out: &mut impl Write) -> io::Result<()> {
+    let columns = HEADS.map(|(head, is_number)| Column { head: head.to_owned(), is_number });
+    let (grid, mut head) = (Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter)), String::new());
+    if shares.iter().any(|share| !share.cells.is_empty()) {
+        grid.head(&mut head, Style::new());
+    }
+    let lines = |share: &Rows<'_>| {
+        let mut lines = String::with_capacity(3 * share.text.len() / 2);
+        share.iter().for_each(|cells| grid.row(&mut lines, cells, |_| Style::new()));
+        lines
+    };
+    [head]
+        .into_iter()
+        .chain(parallel::map(shares.iter().collect(), lines))
+        .try_for_each(|lines| out.write_all(lines.as_bytes()))
+}
+
+fn remarks(page: &mut String, input: &Results, notes: Vec<(&Identity, Note)>) {
+    let mut groups: Vec<(Note, Vec<&Identity>)> = Vec::new();
+    for (id, note) in notes {
+        match groups.iter_mut().find(|(known, _)| *known == note) {
+            Some((_, ids)) => ids.push(id),
+            None => groups.push((note, vec![id])),
+        }
+    }
+    let notes = input_notes(input).chain(groups.iter().map(|(note, ids)| note.about(listed(ids, 2))));
+    let failures = input
+        .entries
+        .iter()
+        .filter_map(|entry| Some(("FAILED: ", format!("{}: {}", entry.id, entry.failure.as_ref()?))));
+    for (index, (lead, text)) in
+        notes.map(|note| ("note: ", note.message().to_owned())).chain(failures).enumerate()
+    {
+        page.extend((index == 0).then_some('\n'));
+        grid::paragraph(page, lead, &text, Style::new());
+    }
+}
