@@ -6,7 +6,8 @@ use super::row::{Draft, SCORE};
 use super::side::Side;
 use crate::model::{Direction, Note};
 use crate::policy::{Correction, FailOn, Limit, Options, Sequential, TestKind};
-use crate::stats::{self, Estimate, Prospect};
+use crate::stats::{self, Estimate, Plans, Prospect};
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 /// The numbers of forks that advice chooses among. Fewer than five is never advised.
@@ -18,6 +19,8 @@ pub(super) fn decide(drafts: &mut [&mut Draft], options: &Options) {
     adjust(drafts, |row| row.welch.as_mut(), options.correction);
     adjust(drafts, |row| row.pooled.as_mut(), options.correction);
     let tested = drafts.iter().filter(|draft| draft.evidence.is_some()).count();
+    let level = options.alpha / if options.correction == Correction::None { 1 } else { tested } as f64;
+    let plans = LazyCell::new(|| Plans::new(FORK_CHOICES, options.alpha, level));
     for Draft { row, evidence, may_be_missing } in drafts.iter_mut().map(|draft| &mut **draft) {
         if let Some(rule) = options.sequential {
             adjust_for_looks(row, rule, options.test);
@@ -32,7 +35,7 @@ pub(super) fn decide(drafts: &mut [&mut Draft], options: &Options) {
         if let (Verdict::Suspect | Verdict::Inconclusive, Some(evidence), None) =
             (row.verdict, evidence, options.sequential)
         {
-            row.forks_needed = forks_needed(row, evidence, tested, options);
+            row.forks_needed = plans.forks_needed(prospect(row, evidence));
         }
     }
 }
@@ -174,18 +177,10 @@ pub(super) fn is_failing(verdict: Verdict, options: &Options) -> bool {
     options.fail_on.contains(&condition)
 }
 
-/// How many forks a side a fresh run would need, if the overhead and the noise are as measured.
-fn forks_needed(row: &Comparison, evidence: &Evidence, tested: usize, options: &Options) -> Option<usize> {
-    let forks = row.forks().max(1);
-    let prospect = Prospect {
-        estimate: evidence.estimate.value,
-        se_of_one: evidence.estimate.se * (forks as f64).sqrt(),
-        null: if evidence.is_ratio { row.limit.null() } else { 0.0 },
-        limit: if evidence.is_ratio { row.limit.fraction.ln_1p() } else { 0.0 },
-        alpha: options.alpha,
-        level: options.alpha / if options.correction == Correction::None { 1.0 } else { tested as f64 },
-    };
-    prospect.forks_needed(FORK_CHOICES.into_iter().filter(|&choice| choice > forks))
+fn prospect(row: &Comparison, evidence: &Evidence) -> Prospect {
+    let [null, limit] =
+        if evidence.is_ratio { [row.limit.null(), row.limit.fraction.ln_1p()] } else { [0.0; 2] };
+    Prospect { estimate: evidence.estimate, forks: row.forks().max(1), null, limit }
 }
 
 /// The geometric mean of each variant's tested scores. A whole suite can slow down by less than any

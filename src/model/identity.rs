@@ -75,11 +75,14 @@ impl Params {
         self.0.retain(|(name, value)| keep(name, value));
     }
 
-    /// What is left of these parameters in every format: no blank values, no runs of spaces.
+    /// What is left of these parameters in every format: no blank values, no runs of spaces,
+    /// and not the `.0` that a data frame gives whole numbers.
     pub fn loose(&self) -> String {
         let mut key = String::new();
         for (name, value) in self.iter().filter(|(_, value)| !Self::is_blank(value)) {
             key.push_str(name);
+            let value =
+                value.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(value);
             value.split_whitespace().for_each(|word| key.extend([" ", word]));
             key.push('\0');
         }

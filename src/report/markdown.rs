@@ -46,7 +46,7 @@ pub(super) fn render(report: &Report) -> String {
     page.lines(&title, overall, ROOM_FOR_ASIDE, "variant");
     page.lines(
         "",
-        summary::closing(&sheet).iter().map(|text| format!("{}\n", escape(text))),
+        summary::closing(&sheet).iter().map(|text| format!("{}\n\n", escape(text))),
         ROOM_FOR_ASIDE,
         "line",
     );
@@ -76,7 +76,10 @@ impl Page {
     /// Adds `head` and as many `lines` as fit in `room`, and says how many did not.
     fn lines(&mut self, head: &str, lines: impl IntoIterator<Item = String>, room: usize, noun: &str) {
         let mut lines = lines.into_iter().peekable();
-        let (end, mut head) = (ROOM.min(self.0.len() + room), format!("\n{head}"));
+        let (end, mut head) = (
+            ROOM.min(self.0.len() + room),
+            format!("{}{head}", if self.0.ends_with("\n\n") { "" } else { "\n" }),
+        );
         while let Some(line) = lines.next_if(|line| self.0.len() + head.len() + line.len() <= end) {
             self.0.extend([std::mem::take(&mut head), line]);
         }

@@ -128,7 +128,9 @@ fn blind_spot(sheet: &Sheet<'_>) -> Option<String> {
         "It could have missed {} of up to {typical}",
         if report.settings.against { "a growth" } else { "an overhead" }
     );
-    Some(if typical == largest {
+    Some(if spot.largest < 0.0 {
+        "It could hardly have missed a regression: every interval ends below zero.".to_owned()
+    } else if typical == largest {
         format!("{start}.")
     } else {
         format!(
@@ -144,9 +146,7 @@ fn advice(report: &Report) -> Option<String> {
     if let Some(rule) = report.settings.sequential {
         let undecided = rows.iter().filter(|row| row.undecided).count();
         return match undecided {
-            _ if report.unfinished => {
-                Some("The same `jmhstat run` command measures on from here.".to_owned())
-            }
+            _ if report.unfinished => Some("The same jmhstat run command measures on from here.".to_owned()),
             0 => None,
             _ => Some(format!(
                 "Still undecided at the limit of {} forks or of time: {}. A run with a higher limit may settle that.",
@@ -162,6 +162,7 @@ fn advice(report: &Report) -> Option<String> {
     let mut needs: Vec<usize> = open.iter().filter_map(|row| row.forks_needed).collect();
     needs.sort_unstable();
     let rows = counted(open.len(), &format!("{} row", verdict.name()));
+    let rows = rows.strip_prefix("1 ").unwrap_or(&rows);
     let wanted = if verdict == Verdict::Suspect { open.len() } else { open.len().div_ceil(2) };
     let Some(&forks) = needs.get(wanted - 1).or(needs.last()) else {
         return Some(format!(
@@ -179,11 +180,11 @@ fn next_step(report: &Report) -> Option<String> {
         .chain(report.overall.iter().map(|own| own.verdict))
         .any(|verdict| verdict == Verdict::Regressed);
     let sentence = if regressed && report.settings.sequential.is_none() {
-        "If the cost is expected, accept it with --budget. If the machine may have drifted, confirm with `jmhstat run`."
+        "If the cost is expected, accept it with --budget. If the machine may have drifted, confirm with jmhstat run."
     } else if regressed {
         "If the cost is expected, accept it with --budget."
     } else if verdicts().any(|verdict| verdict == Verdict::Missing) {
-        "If a benchmark was removed on purpose, allow that with a `may-be-missing` rule or with --fail-on failed."
+        "If a benchmark was removed on purpose, allow that with a may-be-missing rule or with --fail-on failed."
     } else {
         return None;
     };

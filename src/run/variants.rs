@@ -57,6 +57,10 @@ pub(super) fn is_label(label: &str) -> bool {
 /// Each path's own label, or the shortest part of it that tells it apart.
 fn labels(paths: &[Labelled]) -> Vec<String> {
     let input = |(label, path): &Labelled| {
+        // A JDK is named after its home, however it was given.
+        let home =
+            path.ancestors().nth(2).filter(|home| path.ends_with("bin/java") && home.file_name().is_some());
+        let path = home.unwrap_or(path);
         let unlabelled = Results { name: path.display().to_string(), ..Results::default() };
         label.iter().fold(unlabelled, Results::labelled)
     };
@@ -172,7 +176,7 @@ mod tests {
             ["main", "pr"]
         );
         assert_eq!(
-            labels(variants(&["b.jar"], &["jdk17/bin/java", "jdk25/bin/java"], &[]).unwrap()),
+            labels(variants(&["b.jar"], &["jdk17", "jdk25/bin/java"], &[]).unwrap()),
             ["jdk17", "jdk25"]
         );
         assert_eq!(labels(variants(&["../b.jar", "../b.jar"], &[], &[]).unwrap()), ["b.jar", "b.jar-2"]);

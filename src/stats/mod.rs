@@ -13,5 +13,5 @@ mod trend;
 pub(crate) use contrast::{Estimate, Test};
 pub(crate) use correction::{benjamini_hochberg, holm, sequential_share};
 pub(crate) use mean::{Mean, Spread, average, paired_log_ratio};
-pub(crate) use power::Prospect;
+pub(crate) use power::{Plans, Prospect};
 pub(crate) use trend::drift;

@@ -1,44 +1,46 @@
 //! How many forks a fresh measurement would need to reach a verdict.
 
-use super::student;
+use super::{Estimate, student};
 
-/// The normal quantile of 0.8: the advice aims at a verdict four times in five.
-const MARGIN: f64 = 0.841_621_233_572_914;
+/// The chance of a verdict that the advice aims at.
+const AIM: f64 = 0.8;
 
-/// An undecided comparison on the log scale, taken at face value.
+/// An undecided comparison, on the log scale.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Prospect {
-    pub estimate: f64,
-    /// The standard error that one fork a side would give.
-    pub se_of_one: f64,
+    pub estimate: Estimate,
+    /// How many forks a side are behind it.
+    pub forks: usize,
     /// What the test is against.
     pub null: f64,
     /// What the estimate must exceed to fail, and the interval stay below to pass.
     pub limit: f64,
-    /// The level of the interval.
-    pub alpha: f64,
-    /// The level of the test, after allowing for the other rows.
-    pub level: f64,
 }
 
-impl Prospect {
-    /// The first of `choices` (ascending, each at least 2) that would probably settle it.
-    pub fn forks_needed(&self, choices: impl IntoIterator<Item = usize>) -> Option<usize> {
-        choices.into_iter().find(|&forks| self.settles_with(forks as f64))
+/// Numbers of forks to choose among, each with the critical values of the interval and of the test.
+pub(crate) struct Plans(Vec<(usize, [f64; 2])>);
+
+impl Plans {
+    /// `choices` ascend from at least 2. `level` is the test's, after allowing for the other rows.
+    pub fn new(choices: impl IntoIterator<Item = usize>, alpha: f64, level: f64) -> Self {
+        let plan =
+            |forks: usize| (forks, [alpha, level].map(|p| student::critical(p, 2.0 * forks as f64 - 2.0)));
+        Self(choices.into_iter().map(plan).collect())
     }
 
-    fn settles_with(&self, forks: f64) -> bool {
-        let se = self.se_of_one / forks.sqrt();
-        // No t below 1 is significant at a usable level, which spares most tails.
-        let clears = |distance: f64, level: f64| {
-            let t = distance / se - MARGIN;
-            t > 1.0 && student::two_sided_p(t, 2.0 * forks - 2.0) < level
+    /// The fewest forks that would probably settle it, either way.
+    ///
+    /// The estimate is itself uncertain, so a fresh one scatters around it by both their errors
+    /// (predictive power). It is undecided again where
+    /// it falls between the highest that passes and the lowest that fails.
+    pub fn forks_needed(&self, prospect: Prospect) -> Option<usize> {
+        let Prospect { estimate, forks, null, limit } = prospect;
+        let settles = |&&(more, [interval, test]): &&(usize, [f64; 2])| {
+            let se = estimate.se * (forks as f64 / more as f64).sqrt();
+            let below = |end: f64| student::normal_cdf((end - estimate.value) / se.hypot(estimate.se));
+            below(limit.max(null + test * se)) - below(limit - interval * se) <= 1.0 - AIM
         };
-        if self.estimate > self.limit {
-            self.estimate - self.limit > MARGIN * se && clears(self.estimate - self.null, self.level)
-        } else {
-            clears(self.limit - self.estimate, self.alpha)
-        }
+        self.0.iter().filter(|(more, _)| *more > forks).find(settles).map(|(more, _)| *more)
     }
 }
 
@@ -46,22 +48,18 @@ impl Prospect {
 mod tests {
     use super::*;
 
-    fn needed(estimate: f64) -> Option<usize> {
-        let prospect =
-            Prospect { estimate, se_of_one: 2_f64.sqrt(), null: 0.0, limit: 0.01, alpha: 0.05, level: 0.05 };
-        prospect.forks_needed(2..=100)
+    /// A standard deviation of 1, and an estimate from `forks` a side.
+    fn needed(value: f64, forks: usize) -> Option<usize> {
+        let estimate = Estimate { value, se: (2.0 / forks as f64).sqrt(), df: 8.0 };
+        Plans::new(2..=100, 0.05, 0.05).forks_needed(Prospect { estimate, forks, null: 0.0, limit: 0.0 })
     }
 
-    /// Cohen's tables: 80% power takes 17 a side for one standard deviation, and 64 for half of one.
+    /// The same integral with `scipy.stats.norm.cdf` and `t.isf`.
     #[test]
-    fn agrees_with_the_textbook_sample_sizes() {
-        assert_eq!(needed(1.0), Some(17));
-        assert_eq!(needed(0.5), Some(64));
-        assert_eq!(needed(-0.99), Some(17));
-    }
-
-    #[test]
-    fn nothing_settles_an_estimate_on_the_limit() {
-        assert_eq!(needed(0.01), None);
+    fn agrees_with_scipy() {
+        assert_eq!(
+            [needed(1.0, 5), needed(-1.5, 5), needed(0.0, 1), needed(0.0, 5)],
+            [Some(37), Some(12), Some(61), None]
+        );
     }
 }

@@ -17,6 +17,11 @@ fn next_term(z: f64, df: f64) -> f64 {
     1.0 + (z * z + 3.0) / (48.0 * (df - 0.5).powi(2))
 }
 
+/// P(Z < z) for a standard normal Z.
+pub(super) fn normal_cdf(z: f64) -> f64 {
+    erfc(-z / SQRT_2) / 2.0
+}
+
 /// P(|T| > |t|). What cannot be computed is no evidence, and gives 1.
 pub(super) fn two_sided_p(t: f64, df: f64) -> f64 {
     match StudentsT::new(0.0, 1.0, df) {

@@ -26,7 +26,8 @@ pub(super) fn environments(report: &Report) -> Markup {
             .flatten()
             .filter_map(|&index| report.environments[index].fields()[field].1);
         listed(
-            all.map(|value| if value.is_empty() { "none" } else { value }).collect::<BTreeSet<_>>(),
+            all.map(|value| if value.is_empty() { "none".to_owned() } else { value.replace(" -", "\n-") })
+                .collect::<BTreeSet<_>>(),
             VALUES,
         )
     };

@@ -36,8 +36,9 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
             &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
             Style::new(),
         );
-        let mut notes = Vec::new();
-        for section in input.entries.chunk_by(|a, b| a.section == b.section) {
+        let (mut notes, sections) = (Vec::new(), input.entries.chunk_by(|a, b| a.section == b.section));
+        for section in sections.filter(|section| section.iter().any(|entry| metrics(entry).next().is_some()))
+        {
             page.push('\n');
             if let Some(label) =
                 input.sections.get(section[0].section).and_then(|section| section.label.as_ref())

@@ -1,0 +1,17 @@
+//! Tests of the command and the library, as their users see them. One binary links faster than many.
+
+#[cfg(unix)]
+mod action;
+mod common;
+mod manual;
+mod measuring;
+mod pairing;
+mod policy;
+mod profiles;
+mod reading;
+mod reference;
+mod reports;
+mod robustness;
+mod round_trip;
+mod statistics;
+mod stored;

@@ -1,0 +1,102 @@
+//! Runs what the README and the docs show.
+//!
+//! In a `console` block, a line that starts with `$ jmhstat` is run in the project's root, and the
+//! lines below it must be in its output, in order; `...` stands for lines left out. In other blocks
+//! a command may name the reader's own files, so it must only be accepted by the argument parser.
+
+use crate::common::*;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use std::path::{Path, PathBuf};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let all = docs.chain(["README.md", "data/README.md"].map(|name| Path::new(ROOT).join(name)));
+    all.filter(|path| path.extension().is_some_and(|own| own == "md"))
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
+}
+
+/// The code blocks in any of `languages`.
+fn blocks(languages: &[&str]) -> Vec<String> {
+    let mut blocks = Vec::new();
+    for (_, page) in pages() {
+        for (event, range) in Parser::new(&page).into_offset_iter() {
+            if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(own))) if languages.contains(&&*own))
+            {
+                blocks.push(
+                    page[range]
+                        .lines()
+                        .filter(|line| !line.starts_with("```"))
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                );
+            }
+        }
+    }
+    assert!(!blocks.is_empty());
+    blocks
+}
+
+#[test]
+fn shown_output_is_real() {
+    for block in blocks(&["console"]) {
+        for session in block.split("$ jmhstat ").skip(1) {
+            let (line, shown) = session.split_once('\n').unwrap();
+            let ran = jmhstat(line);
+            let mut lines = ran.out.lines().chain(ran.err.lines());
+            for want in shown.lines().filter(|want| !["", "..."].contains(want)) {
+                assert!(
+                    lines.any(|got| got == want),
+                    "jmhstat {line}\nhas no\n{want}\nin\n{}{}",
+                    ran.out,
+                    ran.err
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_command_is_one_that_jmhstat_accepts() {
+    let command = regex::Regex::new(
+        r"(?m)(?:^|[ '/])jmhstat ((?:gate|compare|show|profile|run|man|completions) [^#<>|\n]*)",
+    )
+    .unwrap();
+    let helps =
+        ["", "gate", "compare", "show", "profile", "run"].map(|name| jmhstat(&format!("{name} --help")).out);
+    let texts = blocks(&["sh", "yaml", "groovy"])
+        .into_iter()
+        .chain(helps.map(|help| help.split_once("Example").unwrap().1.to_owned()));
+    let mut count = 0;
+    for text in texts {
+        for found in command.captures_iter(&text).filter(|found| shlex::split(&found[1]).is_some()) {
+            // In the help, two spaces part an example from its description.
+            let ran = Dir::new().run(found[1].split("  ").next().unwrap());
+            assert!(!ran.err.contains("--help"), "{}: {}", &found[1], ran.err);
+            count += 1;
+        }
+    }
+    assert!(count > 25);
+}
+
+#[test]
+fn every_config_is_valid() {
+    for block in blocks(&["toml"]).into_iter().filter(|block| !block.contains("[dependencies]")) {
+        assert_ne!(jmhstat::Options::from_toml(&block).unwrap(), jmhstat::Options::default());
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for (path, page) in pages() {
+        for event in Parser::new(&page) {
+            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event {
+                let target = dest_url.split('#').next().unwrap();
+                assert!(
+                    target.starts_with("http") || path.parent().unwrap().join(target).exists(),
+                    "{path:?}: {dest_url}"
+                );
+            }
+        }
+    }
+}

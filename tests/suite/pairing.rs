@@ -1,0 +1,132 @@
+//! What is compared with what.
+
+use crate::common::*;
+use serde_json::{Value, json};
+
+const SLOW: &str = "Oven.fire  avgt  25  20.000 ± 0.100  ns/op\n";
+const FAST: &str = "Oven.fire  avgt  25  10.000 ± 0.100  ns/op\n";
+
+#[track_caller]
+fn assert_doubled(report: &Value, baseline: &str) {
+    assert_eq!(
+        (report["baseline"].as_str().unwrap().to_lowercase(), verdicts(report)),
+        (baseline.to_owned(), json!(["regressed"]))
+    );
+    assert_near(&report["comparisons"][0]["overhead"]["estimate"], 1.0, 1e-9);
+}
+
+#[test]
+fn a_before_and_after_paste_needs_no_flag() {
+    for paste in [
+        format!(
+            "### Before\n```\n{HEADER}{FAST}```\nThis is what I get after the patch, on the same laptop as always:\n```\n{HEADER}{SLOW}```"
+        ),
+        format!("{HEADER}Before:\n{FAST}\nAfter:\n{SLOW}"),
+        format!("```diff\n {HEADER}-{FAST}+{SLOW}```"),
+    ] {
+        assert_doubled(&Dir::new().with("paste", paste).json("gate paste"), "before");
+    }
+}
+
+#[test]
+fn names_in_the_wrong_order_ask_for_a_baseline() {
+    let dir = Dir::new()
+        .with("after.txt", SLOW)
+        .with("before.txt", FAST)
+        .with("paste", format!("After\n{HEADER}{SLOW}Before\n{HEADER}{FAST}"));
+    for inputs in ["after.txt before.txt", "paste"] {
+        dir.run(&format!("gate {inputs}")).ends(2, &["--baseline"]);
+        assert_doubled(&dir.json(&format!("gate {inputs} --baseline before")), "before");
+    }
+}
+
+#[test]
+fn every_by_finds_its_variants() {
+    for (by, fields, baseline) in [
+        ("class", [json!({"benchmark": "a.List.add"}), json!({"benchmark": "a.Tree.add"})], "list"),
+        ("method", [json!({"benchmark": "a.B.plain"}), json!({"benchmark": "a.B.fancy"})], "plain"),
+        ("threads", [json!({"threads": 1}), json!({"threads": 4})], "1"),
+        ("jdk", [json!({"jdkVersion": "17"}), json!({"jdkVersion": "25"})], "17"),
+        ("param:impl", [json!({"params": {"impl": "x"}}), json!({"params": {"impl": "y"}})], "x"),
+        ("nmt", [json!({"jvmArgs": []}), json!({"jvmArgs": ["-XX:NativeMemoryTracking=detail"]})], "off"),
+    ] {
+        let records =
+            [10.0, 20.0].into_iter().zip(fields).map(|(level, own)| and(steady("a.B.c", level), own));
+        assert_doubled(&Dir::new().with("in", file(records)).json(&format!("gate in --by {by}")), baseline);
+    }
+}
+
+#[test]
+fn one_input_without_sides_lists_what_would_work() {
+    jmhstat("gate $RUNS/nmt-flag-off.json").ends(2, &["--by method", "--by param:THREADS"]);
+    jmhstat("gate $RUNS/nmt-prepend-clobbered.json").ends(2, &["NMTDetail ran with NMT off"]);
+}
+
+#[test]
+fn a_short_name_matches_one_full_name_and_units_are_converted() {
+    let table = "c.g.Ash.sift  avgt  25  0.020 ± 0.001  us/op\n";
+    let dir = Dir::new().with("table", table).with("one", file([steady("com.glaze.Ash.sift", 10.0)]));
+    assert_doubled(&dir.json("gate one table"), "one");
+    let dir = dir.with("two", file([steady("com.glaze.Ash.sift", 10.0), steady("com.grog.Ash.sift", 10.0)]));
+    dir.run("gate two table").ends(2, &["ambiguous", "com.glaze.Ash.sift, com.grog.Ash.sift"]);
+}
+
+#[test]
+fn a_parameter_that_went_through_a_data_frame_still_matches() {
+    let side = |size: &str, level| file([and(steady("a.B.c", level), json!({"params": {"size": size}}))]);
+    assert_doubled(
+        &Dir::new().with("a", side("512", 10.0)).with("b", side("512.0", 20.0)).json("gate a b"),
+        "a",
+    );
+}
+
+#[test]
+fn shards_add_benchmarks_and_repeated_runs_add_forks() {
+    let dir = Dir::new()
+        .with("a/1.json", file([steady("a.B.c", 10.0)]))
+        .with("a/2.json", file([steady("a.B.c", 10.1), steady("a.B.d", 10.0)]))
+        .with("a/notes.txt", "Measured on Friday.")
+        .with("b.json", file([steady("a.B.c", 10.0), steady("a.B.d", 10.0)]));
+    for inputs in ["a b.json", "x=a/1.json x=a/2.json y=b.json"] {
+        assert_eq!(
+            column(&dir.json(&format!("gate {inputs}"))["comparisons"], "/base/forks"),
+            json!([10, 5])
+        );
+    }
+    dir.with("a/3.json", "").run("gate a b.json").ends(2, &["3.json", "empty"]);
+}
+
+#[test]
+fn a_run_saved_twice_counts_once() {
+    let report = jmhstat(
+        "compare a=$RUNS/warmup-forks.log a=$RUNS/warmup-forks.json b=$RUNS/warmup-forks.json --format json",
+    )
+    .json();
+    assert_eq!(column(&report["comparisons"], "/base/forks"), json!([2, 2]));
+}
+
+#[test]
+fn different_jdks_are_remarked_on_and_never_pooled() {
+    let on = |jdk: &str, level| file([and(steady("a.B.c", level), json!({"jdkVersion": jdk}))]);
+    let dir = Dir::new().with("a", on("17", 10.0)).with("b", on("25", 10.1));
+    dir.run("gate a b").ends(0, &["differ in JDK: a has 17, b has 25"]);
+    dir.run("gate x=a x=b y=a").ends(2, &["cannot be pooled"]);
+}
+
+#[test]
+fn against_an_earlier_run_a_slower_machine_cancels_out() {
+    let run = |machine: f64, detail: f64| {
+        file([steady("a.NMTOff.m", machine), steady("a.NMTDetail.m", machine * detail)])
+    };
+    let dir =
+        Dir::new().with("old", run(10.0, 1.5)).with("same", run(30.0, 1.5)).with("grown", run(5.0, 1.8));
+    dir.run("gate same --against old").ends(0, &[]);
+    let grown = dir.run("gate grown --against old --format json").ends(1, &[]).json();
+    assert_near(&grown["comparisons"][0]["overhead"]["estimate"], 0.2, 1e-9);
+}
+
+#[test]
+fn iterations_that_still_fall_get_a_note() {
+    let falling = record("a.B.c", "ns/op", &[vec![20.0, 17.0, 14.0, 12.0, 10.0]]);
+    Dir::new().with("a", file([falling])).run("compare a a").ends(0, &["more warm-up"]);
+}
