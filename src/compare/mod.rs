@@ -112,7 +112,9 @@ impl<'p, 'a> Builder<'p, 'a> {
         let (base, count, by) = (self.pairing.base, self.names.len(), &self.pairing.by);
         let mut previous = None;
         for &variant in candidates {
-            let Some(terms) = self.policy.terms(metric.case, variant, metric.name()) else { continue };
+            let Some(terms) = self.policy.terms(metric.case, variant, metric.name(), &self.metrics) else {
+                continue;
+            };
             let variants =
                 &[base, variant, count + base, count + variant][..if self.against { 4 } else { 2 }];
             let Some(draft) = metric.draft(variants, &self.names, by, terms, self.options) else { continue };

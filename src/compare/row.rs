@@ -186,6 +186,12 @@ impl<'c, 'a> Metric<'c, 'a> {
                 "the mode contradicts the unit; which way is better was taken from the unit",
             ));
         }
+        let is_printed =
+            &*self.name == SCORE && sides.iter().any(|side| side.resolution > 0.0 && !side.approximate);
+        if is_printed && ratio.is_some_and(|ratio| (2.0..4.0).contains(&ratio.log10().abs())) {
+            let message = "the sides are about a thousandfold apart; check that no thousands separator was read as a decimal one";
+            row.notes.push(Note::new("thousandfold", message));
+        }
         let evidence = match *sides {
             [base, candidate, old_base, old_candidate] => {
                 Evidence::of_growth([base, candidate], [old_base, old_candidate], better, row.limit, options)

@@ -1,13 +1,16 @@
 //! Finds each row's limit among the options and the rules.
 
+use super::SCORE;
 use crate::error::{Error, Result};
 use crate::model::{Note, words};
 use crate::pairing::{Case, Pairing};
 use crate::policy::{Limit, Options, Terms};
+use std::sync::Arc;
 
 pub(super) struct Policy<'a> {
     options: &'a Options,
     variants: &'a [String],
+    base: usize,
     /// The limit of each variant, where no rule sets one.
     limits: Vec<Limit>,
     rules_used: Vec<bool>,
@@ -36,14 +39,39 @@ impl<'a> Policy<'a> {
         Ok(Self {
             options,
             variants: &pairing.variants,
+            base: pairing.base,
             limits,
             rules_used: vec![false; options.rules.len()],
             ignored: 0,
         })
     }
 
-    /// The terms of a row, or `None` if a rule ignores it. Later rules override earlier ones.
-    pub fn terms(&mut self, case: &Case<'_>, variant: usize, metric: &str) -> Option<Terms> {
+    /// The terms of a row, or `None` if a rule ignores it. A score's row also stands for a failure,
+    /// so it stays where the benchmark failed and another of its `metrics` is gated.
+    pub fn terms(
+        &mut self,
+        case: &Case<'_>,
+        variant: usize,
+        metric: &str,
+        metrics: &[Arc<str>],
+    ) -> Option<Terms> {
+        let terms = self.by_rules(case, variant, metric);
+        let has_failed = || {
+            case.cells.iter().any(|cell| {
+                [self.base, variant].contains(&(cell.variant % self.variants.len()))
+                    && cell.failure().is_some()
+            })
+        };
+        let is_kept = !terms.ignore
+            || (metric == SCORE
+                && has_failed()
+                && metrics.iter().any(|other| !self.by_rules(case, variant, other).ignore));
+        self.ignored += usize::from(!is_kept);
+        is_kept.then_some(terms)
+    }
+
+    /// Later rules override earlier ones.
+    fn by_rules(&mut self, case: &Case<'_>, variant: usize, metric: &str) -> Terms {
         let mut terms =
             Terms { limit: self.limits[variant], ignore: false, may_be_missing: false, direction: None };
         let own_name = case.cell(variant).map_or("", |cell| &cell.runs[0].id.benchmark);
@@ -55,8 +83,7 @@ impl<'a> Policy<'a> {
                 self.rules_used[index] = true;
             }
         }
-        self.ignored += usize::from(terms.ignore);
-        (!terms.ignore).then_some(terms)
+        terms
     }
 
     /// Says which rules matched nothing, and how many rows were ignored.

@@ -38,6 +38,11 @@ pub(crate) fn leaning<'a>(words: impl IntoIterator<Item = &'a str>) -> i32 {
     words.into_iter().map(leaning_of).fold(0, |best, next| if next.abs() > best.abs() { next } else { best })
 }
 
+/// The first word of `text` that leans to a side at all, such as `master`.
+pub(crate) fn leaning_word(text: &str) -> Option<&str> {
+    text.split(|c: char| !c.is_alphabetic()).find(|word| leaning_of(word) != 0)
+}
+
 /// The first word of `text` that surely names a side, such as `Before`.
 pub(crate) fn side(text: &str) -> Option<&str> {
     text.split(|c: char| !c.is_alphabetic()).find(|word| leaning_of(word).abs() == 2)

@@ -84,7 +84,11 @@ pub(super) fn split<'a>(
     mut items: Vec<Item<'a>>,
     options: &Options,
 ) -> Result<Split<'a>> {
-    let unsplit = if *by == By::File && inputs.len() > 1 { Vec::new() } else { items.clone() };
+    let unsplit = if *by == By::File && inputs.len() > 1 {
+        Vec::new()
+    } else {
+        items.iter().filter(|item| options.selects(&[&item.name])).cloned().collect()
+    };
     let labels = labels(by, inputs, &mut items);
     let is_selected = |item: &Item<'_>| options.selects(&[&item.name, &item.entry.id.benchmark]);
     let labelled: Vec<(Item<'a>, Option<String>)> =
@@ -115,8 +119,13 @@ pub(super) fn split<'a>(
     }
     if split.variants.len() < 2 {
         let found = split.variants.first().map_or("none".to_owned(), |only| format!("only {only}"));
+        let filtered = if options.include.is_empty() && options.exclude.is_empty() {
+            ""
+        } else {
+            " within --include and --exclude"
+        };
         return Err(nothing_to_compare(
-            &format!("--by {by} needs two variants and finds {found}"),
+            &format!("--by {by} needs two variants and finds {found}{filtered}"),
             inputs,
             &unsplit,
         ));

@@ -142,7 +142,10 @@ impl Config {
     /// This config, with whatever it leaves unset taken from `under`. Budgets merge by variant.
     #[cfg(feature = "cli")]
     pub fn over(self, under: Self) -> Self {
-        let budget = match (self.budget, under.budget) {
+        // A budget for all would leave a threshold laid over it without effect.
+        let is_kept = |budget: &Written<Budget>| budget.value.variant.is_some() || self.threshold.is_none();
+        let below = under.budget.map(|List(all)| List(all.into_iter().filter(is_kept).collect()));
+        let budget = match (self.budget, below) {
             (Some(List(top)), Some(List(below)))
                 if top.iter().all(|budget| budget.value.variant.is_some()) =>
             {

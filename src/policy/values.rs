@@ -69,6 +69,9 @@ impl FromStr for Budget {
     fn from_str(text: &str) -> Result<Self, String> {
         let (variant, amount) =
             text.rsplit_once('=').map_or((None, text), |(name, amount)| (Some(name), amount));
+        if variant.is_some_and(|name| name.contains("%,")) {
+            return Err("give one budget at a time, and repeat the option".to_owned());
+        }
         Ok(Self { variant: variant.map(|name| name.trim().to_owned()), amount: amount.parse()? })
     }
 }

@@ -44,6 +44,29 @@ pub(super) fn without_prefix(line: &str) -> &str {
     }
 }
 
+/// A name, number or unit without the markup that touches it: `**`, backticks, and tags such as
+/// `</pre>` and `{code}`, the first of which may have lost its bracket with the line's prefix.
+pub(super) fn unmarked(word: &str) -> &str {
+    if !word.bytes().any(|byte| matches!(byte, b'*' | b'`' | b'>' | b'}')) {
+        return word;
+    }
+    static TAGS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:[<{]?[a-z][a-z:]*[>}]|[*`])+|(?:</[a-z]+>|\{[a-z]+\}|[*`])+$")
+            .expect("a valid pattern")
+    });
+    TAGS.split(word).find(|part| !part.is_empty()).unwrap_or_default()
+}
+
+/// As `str::find`, which takes longer to prepare its search than a line takes to search.
+pub(super) fn find(text: &str, wanted: &str) -> Option<usize> {
+    let (text, wanted) = (text.as_bytes(), wanted.as_bytes());
+    memchr::memchr_iter(wanted[0], text).find(|&at| text[at..].starts_with(wanted))
+}
+
+pub(super) fn has(text: &str, wanted: &str) -> bool {
+    find(text, wanted).is_some()
+}
+
 /// A word of a line, with its place in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Word<'a> {

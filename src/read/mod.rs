@@ -64,7 +64,7 @@ impl Reader {
             return directory::read(self, path);
         }
         let whole = || self.read_stream(File::open(path)?);
-        let read = split::read(self, path, split::PART).and_then(|read| read.map_or_else(whole, Ok));
+        let read = split::read(self, path, split::PART).map_or_else(whole, Ok);
         named(read, &path.display().to_string())
     }
 

@@ -94,6 +94,12 @@ pub(super) fn is_mark(word: &str) -> bool {
     !word.is_empty()
         && !word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && Number::parse(word).is_none()
+        && !is_arrow(word)
+}
+
+/// An arrow stands between two scores, and not before an error.
+pub(super) fn is_arrow(text: &str) -> bool {
+    text.contains(['>', '→', '⇒', '⟶', '➔', '➡']) || text.contains("&gt;")
 }
 
 /// The score in `≈ 10⁻⁷` or `≈ 0`, given the two words. `Some(None)` where the exponent was lost.

@@ -1,5 +1,6 @@
 //! Puts the line breaks back into output that lost them in a paste.
 
+use super::line::{find, has};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -45,8 +46,8 @@ pub(super) fn is_needed(line: &str) -> bool {
     }
     let has_rows =
         |rest: &str| [" thrpt ", " avgt ", " sample ", " ss "].iter().any(|mode| rest.contains(mode));
-    (line.contains("# Benchmark: ") && line.contains("# Benchmark mode: "))
-        || (line.contains(" Units ") && line.split_once(" Units ").is_some_and(|(_, rest)| has_rows(rest)))
+    (has(line, "# Benchmark mode: ") && has(line, "# Benchmark: "))
+        || find(line, "Units ").is_some_and(|at| line[..at].ends_with(' ') && has_rows(&line[at..]))
 }
 
 /// The lines that `line` once was.

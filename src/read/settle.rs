@@ -1,6 +1,6 @@
 //! Turns a run's blocks and the rows of its table into entries: one for each benchmark.
 
-use super::log::{Block, Series};
+use super::log::{Block, Blocks, Series};
 use super::table::{Part, Row};
 use crate::model::{Abbreviations, Entry, Identity, Measurement, Mode, Note, Origin, Results, Section, Unit};
 use foldhash::{HashMap, HashSet};
@@ -44,7 +44,7 @@ fn metric_name(benchmark: &str, label: &str) -> String {
 }
 
 /// Adds `blocks` and the table below them to `results`. `ended` says that JMH closed the run.
-pub(super) fn run(results: &mut Results, blocks: Vec<Block>, parts: Vec<Part>, ended: bool, has_table: bool) {
+pub(super) fn run(results: &mut Results, blocks: Blocks, parts: Vec<Part>, ended: bool, has_table: bool) {
     let mut runs = split_at_repeats(blocks);
     let last = runs.pop().unwrap_or_default();
     for aborted in runs {
@@ -72,7 +72,7 @@ pub(super) fn run(results: &mut Results, blocks: Vec<Block>, parts: Vec<Part>, e
 }
 
 /// A benchmark that comes again begins a new run: the one before was cut off.
-fn split_at_repeats(blocks: Vec<Block>) -> Vec<Vec<Block>> {
+fn split_at_repeats(blocks: Blocks) -> Vec<Blocks> {
     let (mut seen, mut starts) = (HashMap::default(), Vec::new());
     for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.has_header) {
         let is_repeat = |earlier: usize| starts.last() <= Some(&earlier) && blocks[earlier].id == block.id;
@@ -81,7 +81,7 @@ fn split_at_repeats(blocks: Vec<Block>) -> Vec<Vec<Block>> {
         }
     }
     let mut first = blocks;
-    let mut runs: Vec<Vec<Block>> = starts.into_iter().rev().map(|start| first.split_off(start)).collect();
+    let mut runs: Vec<Blocks> = starts.into_iter().rev().map(|start| first.split_off(start)).collect();
     runs.push(first);
     runs.reverse();
     runs
@@ -107,7 +107,7 @@ fn entries(part: Part, number: usize) -> Vec<(Entry, u64)> {
 
 /// Adds one run's blocks, taking from `rows` those that repeat them. Returns whether the table's
 /// first part belongs to this run.
-fn add_blocks(results: &mut Results, blocks: Vec<Block>, rows: &mut [Option<Entry>], ended: bool) -> bool {
+fn add_blocks(results: &mut Results, blocks: Blocks, rows: &mut [Option<Entry>], ended: bool) -> bool {
     let claims = claims(&blocks, rows, ended);
     let closed = ended || claims.iter().any(Option::is_some);
     if !closed && blocks.iter().any(|block| block.has_header) {
@@ -128,7 +128,7 @@ fn add_blocks(results: &mut Results, blocks: Vec<Block>, rows: &mut [Option<Entr
             Some(Some(row)) if is_elided => {
                 (row.environment, row.profiles) = (block.environment, block.profiles)
             }
-            row => results.entries.extend(entry(block, row.and_then(Option::take), section)),
+            row => results.entries.extend(entry(*block, row.and_then(Option::take), section)),
         }
     }
     closed
@@ -137,7 +137,7 @@ fn add_blocks(results: &mut Results, blocks: Vec<Block>, rows: &mut [Option<Entr
 /// For each block, the row that is its own: the one with its identity or, where parameters were
 /// ambiguous or the header cut, its score. Unless JMH ended the run, the table may be another
 /// run's, so the score must agree too.
-fn claims(blocks: &[Block], rows: &[Option<Entry>], ended: bool) -> Vec<Option<usize>> {
+fn claims(blocks: &Blocks, rows: &[Option<Entry>], ended: bool) -> Vec<Option<usize>> {
     let mut claims = vec![None; blocks.len()];
     if rows.is_empty() {
         return claims;
@@ -227,10 +227,16 @@ fn entry(mut block: Block, row: Option<Entry>, section: usize) -> Option<Entry> 
         if block.has_header {
             entry.failure.get_or_insert_with(|| "the log ends before its result".to_owned());
         }
-        return (block.has_header || !entry.profiles.is_empty()).then_some(entry);
+        return (entry.failure.is_some() || !entry.profiles.is_empty()).then_some(entry);
     };
     result.fork_count = block.forks;
     let sampled = entry.id.mode == Mode::Sample;
+    // A web page or Markdown may swallow `<failure>`, but the table still counts what completed.
+    if let Some((done, planned)) =
+        result.count.zip(planned).filter(|(done, planned)| done < planned && !sampled)
+    {
+        entry.failure = Some(format!("only {done} of {planned} iterations completed, so it threw"));
+    }
     let is_whole = planned.is_none_or(|planned| planned == block.series.len());
     let is_judged = block.series.len() > 0 && !block.series.approximate && !result.approximate;
     if is_judged && !((is_whole || !sampled) && block.series.attach(&mut result, sampled)) {

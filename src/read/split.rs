@@ -6,8 +6,7 @@
 
 use super::Reader;
 use super::stream::Stream;
-use super::text::Text;
-use crate::error::Result;
+use super::text::{ROW_UNREADABLE, Text};
 use crate::model::Results;
 use crate::parallel;
 use std::fs::File;
@@ -30,11 +29,12 @@ fn section(path: &Path, range: &Range<u64>) -> io::Result<impl Read + use<>> {
     Ok(file.take(range.end - range.start))
 }
 
-/// Reads the file in parts of about `part` bytes. `None` where it is short, or is no log.
-pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Result<Option<Results>> {
-    let size = Some(path.metadata()?).filter(|own| own.is_file()).map_or(0, |own| own.len());
+/// Reads the file in parts of about `part` bytes. `None` where it is short or is no log, and where
+/// something is wrong with it: lines are not counted here, so a plain read must say where.
+pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Option<Results> {
+    let size = path.metadata().ok().filter(|own| own.is_file())?.len();
     if size < 2 * part {
-        return Ok(None);
+        return None;
     }
     let cut = |from: u64| {
         let mut bytes = Vec::with_capacity(REACH as usize);
@@ -43,30 +43,26 @@ pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Result<Option<Res
     };
     let mut cuts: Vec<u64> =
         parallel::map((0..size).step_by(part as usize).collect(), cut).into_iter().flatten().collect();
-    let Some(&first) = cuts.first() else { return Ok(None) };
+    let first = *cuts.first()?;
     cuts.push(size);
 
-    let stream = |range: &Range<u64>, lines: u64| -> io::Result<_> {
-        Ok(Stream::new(reader.decoded(section(path, range)?)).after_lines(lines))
-    };
+    let stream =
+        |range: &Range<u64>| Some(Stream::new(reader.decoded(section(path, range).ok()?)).uncounted());
     let new_text = || Text::new(!reader.skip_profiles);
     let parts = parallel::map(cuts.windows(2).map(|two| two[0]..two[1]).collect(), |range| {
-        // An error is met again by the reader that knows its line.
-        let ahead = stream(&range, 0).ok().and_then(|mut own| new_text().read_ahead(&mut own));
-        (range, ahead)
+        (stream(&range).and_then(|mut own| new_text().read_ahead(&mut own)), range)
     });
     let mut text = new_text();
-    let mut lines = text.read(&mut stream(&(0..first), 0)?)?;
-    for (mut range, ahead) in parts {
+    for (ahead, mut range) in [(None, 0..first)].into_iter().chain(parts) {
         if let Some(ahead) = ahead {
-            (range.start, lines) = (range.start + ahead.bytes, lines + ahead.lines);
-            text.adopt(ahead)?;
+            range.start += ahead.bytes;
+            text.adopt(ahead).ok()?;
         }
         if !range.is_empty() {
-            lines = text.read(&mut stream(&range, lines)?)?;
+            text.read(&mut stream(&range)?).ok()?;
         }
     }
-    text.finish().map(Some)
+    text.finish().ok().filter(|results| results.notes.iter().all(|note| note.code() != ROW_UNREADABLE))
 }
 
 #[cfg(test)]
@@ -77,8 +73,7 @@ mod tests {
     fn both_ways(bytes: &[u8], reader: &Reader, part: u64) -> [String; 2] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
-        [read(reader, file.path(), part).map(Option::unwrap), reader.read_stream(bytes)]
-            .map(|read| format!("{read:?}"))
+        [read(reader, file.path(), part), reader.read_stream(bytes).ok()].map(|read| format!("{read:?}"))
     }
 
     fn run(name: &str) -> Vec<u8> {
@@ -94,17 +89,15 @@ mod tests {
         for part in [1500, 4000, 9000, 40_000] {
             for reader in [Reader::new(), Reader::new().without_profiles()] {
                 let [parts, whole] = both_ways(&all, &reader, part);
-                assert!(parts == whole && whole.starts_with("Ok"), "in parts of {part}");
+                assert!(parts == whole && whole.starts_with("Some"), "in parts of {part}");
             }
         }
     }
 
     #[test]
-    fn an_error_after_many_parts_has_its_line() {
-        let log =
-            [run("perfasm-before"), b"Benchmark Mode Cnt Score Units\nA.b avgt 5 1.2.3 ns/op\n".to_vec()];
-        let line = log[0].iter().filter(|&&byte| byte == b'\n').count() + 2;
-        let [parts, _] = both_ways(&log.concat(), &Reader::new().without_profiles(), 9000);
-        assert!(parts.contains(&format!("line: Some({line})")), "{parts}");
+    fn what_needs_a_line_number_is_left_to_a_plain_read() {
+        let log = String::from_utf8(run("perfasm-before")).unwrap().replace("5   924.550", "5   9.2.4.5");
+        let [parts, whole] = both_ways(log.as_bytes(), &Reader::new().without_profiles(), 9000);
+        assert!(parts == "None" && whole.contains(ROW_UNREADABLE), "{parts}");
     }
 }

@@ -21,23 +21,24 @@ pub(super) struct Stream<R> {
     end: usize,
     /// How many line ends have been passed.
     lines: u64,
+    is_counted: bool,
     /// How many bytes came before the buffer.
     dropped: u64,
 }
 
 impl<R: Read> Stream<R> {
     pub fn new(source: R) -> Self {
-        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0, dropped: 0 }
+        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0, is_counted: true, dropped: 0 }
     }
 
-    /// For a source that begins after this many lines of its file.
-    pub fn after_lines(self, lines: u64) -> Self {
-        Self { lines, ..self }
+    /// Gives up line numbers for speed: they still ascend, but leave out what is skipped.
+    pub fn uncounted(self) -> Self {
+        Self { is_counted: false, ..self }
     }
 
-    /// How many bytes and lines have been passed.
-    pub fn passed(&self) -> (u64, u64) {
-        (self.dropped + self.start as u64, self.lines)
+    /// How many bytes have been passed.
+    pub fn passed(&self) -> u64 {
+        self.dropped + self.start as u64
     }
 
     /// What is left of the input, read or not.
@@ -56,7 +57,9 @@ impl<R: Read> Stream<R> {
     }
 
     pub fn consume(&mut self, bytes: usize) {
-        self.lines += memchr_iter(b'\n', &self.unread()[..bytes]).count() as u64;
+        if self.is_counted {
+            self.lines += memchr_iter(b'\n', &self.unread()[..bytes]).count() as u64;
+        }
         self.start += bytes;
     }
 

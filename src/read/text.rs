@@ -1,7 +1,7 @@
 //! Everything that is not JSON: hands each line to the reader that it belongs to.
 
 use super::label::Labels;
-use super::log::{Block, Log, Marker};
+use super::log::{Blocks, Log, Marker};
 use super::perfasm::{self, Perfasm};
 use super::stream::Stream;
 use super::table::Table;
@@ -10,6 +10,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Note, Results};
 use std::io::Read;
 use std::mem::take;
+
+/// The code of the one note that names a line.
+pub(super) const ROW_UNREADABLE: &str = "row-unreadable";
 
 #[derive(Default)]
 pub(super) struct Text {
@@ -23,7 +26,7 @@ pub(super) struct Text {
     /// Whether the last marker was one of a block's results, below which JMH prints details.
     in_result: bool,
     /// The blocks that the table being read may repeat.
-    blocks: Vec<Block>,
+    blocks: Blocks,
     /// Whether `# Run complete` followed those blocks.
     run_ended: bool,
     /// Whether anything of JMH's was seen, even if no result was.
@@ -34,10 +37,9 @@ pub(super) struct Text {
 
 /// The blocks at the start of a stream, and how much of it they take.
 pub(super) struct Ahead {
-    blocks: Vec<Block>,
+    blocks: Blocks,
     labels: Labels,
     pub bytes: u64,
-    pub lines: u64,
 }
 
 impl Text {
@@ -45,16 +47,16 @@ impl Text {
         Self { perfasm: with_profiles.then(Perfasm::default), ..Self::default() }
     }
 
-    /// Reads a stream to its end, and returns the number of its last line.
-    pub fn read(&mut self, stream: &mut Stream<impl Read>) -> Result<u64> {
+    /// Reads a stream to its end.
+    pub fn read(&mut self, stream: &mut Stream<impl Read>) -> Result<()> {
         while self.next_line(stream)?.is_some() {}
-        Ok(stream.passed().1)
+        Ok(())
     }
 
     /// Reads blocks up to the end of their run. `None` where they are mixed with anything that
     /// only a reader of the whole input can place.
     pub fn read_ahead(mut self, stream: &mut Stream<impl Read>) -> Option<Ahead> {
-        let (bytes, lines) = loop {
+        let bytes = loop {
             match self.next_line(stream).ok()? {
                 _ if self.table.is_open() => return None,
                 Some(before) if self.run_ended => break before,
@@ -64,7 +66,7 @@ impl Text {
         };
         self.end_profile();
         self.end_blocks();
-        Some(Ahead { blocks: self.blocks, labels: self.labels, bytes, lines })
+        Some(Ahead { blocks: self.blocks, labels: self.labels, bytes })
     }
 
     /// Takes blocks that were read ahead, as if their lines came next.
@@ -75,8 +77,8 @@ impl Text {
         Ok(())
     }
 
-    /// Takes the next line that is of any use, and returns how many bytes and lines came before it.
-    fn next_line(&mut self, stream: &mut Stream<impl Read>) -> Result<Option<(u64, u64)>> {
+    /// Takes the next line that is of any use, and returns how many bytes came before it.
+    fn next_line(&mut self, stream: &mut Stream<impl Read>) -> Result<Option<u64>> {
         if self.in_profile && self.perfasm.is_none() {
             stream.skip_to(perfasm::find_end)?;
         }
@@ -86,6 +88,9 @@ impl Text {
             let mut profile = self.perfasm.as_mut().filter(|_| self.in_profile);
             if profile.as_mut().is_some_and(|perfasm| perfasm.plain_line(bytes)) {
                 continue;
+            }
+            if let Some(marker) = Marker::routine(bytes) {
+                return self.marker(marker).map(|()| Some(before));
             }
             let line = line::visible(bytes);
             if profile.is_some_and(|perfasm| perfasm.line(&line)) {
@@ -203,7 +208,7 @@ impl Text {
                     "{} of the closing table's rows, the first on line {line}, cannot be read ({fault}); the blocks above it were used",
                     faults.len()
                 );
-                self.results.notes.push(Note::new("row-unreadable", message));
+                self.results.notes.push(Note::new(ROW_UNREADABLE, message));
             }
         }
         settle::run(&mut self.results, take(&mut self.blocks), parts, take(&mut self.run_ended), has_table);

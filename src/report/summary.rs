@@ -129,7 +129,7 @@ fn blind_spot(sheet: &Sheet<'_>) -> Option<String> {
         if report.settings.against { "a growth" } else { "an overhead" }
     );
     Some(if spot.largest < 0.0 {
-        "It could hardly have missed a regression: every interval ends below zero.".to_owned()
+        "In the rows that were tested, it could hardly have missed a regression: every interval ends below zero.".to_owned()
     } else if typical == largest {
         format!("{start}.")
     } else {

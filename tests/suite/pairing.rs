@@ -41,6 +41,48 @@ fn names_in_the_wrong_order_ask_for_a_baseline() {
 }
 
 #[test]
+fn a_paste_with_the_new_code_first_never_passes_as_an_improvement() {
+    let paste = |[new, old]: [&str; 2], fence: &str, bullet: &str| {
+        format!("Before and after:\n{new}\n{fence}{HEADER}{bullet}{SLOW}{old}\n{fence}{HEADER}{bullet}{FAST}")
+    };
+    for text in [
+        paste(["This PR:", "master:"], "{code}\n", ""),
+        paste(["This PR:", "master:"], "$ java -jar benchmarks.jar\n~~~text\n", ""),
+        paste(["w/ patch", "w/o patch"], "", ""),
+        paste(
+            [
+                "With it, on the workstation that I always use for this:",
+                "Without it, on the same workstation, on the same day:",
+            ],
+            "",
+            "",
+        ),
+        paste(["After:", "Before:"], "", "- "),
+        paste(["", ""], "After: ```", "").replacen("After", "Before", 2).replacen("Before: ", "After: ", 1),
+        format!("{HEADER}{SLOW}(with patch)\n\n{HEADER}{FAST}(without patch)"),
+        format!("{HEADER}{} (PR)\n{} (master)", SLOW.trim(), FAST.trim()),
+        "|Version|Benchmark|Score|Units|\n|after|A.b|20.0|ns/op|\n|before|A.b|10.0|ns/op|".to_owned(),
+    ] {
+        Dir::new().with("paste", text).run("gate paste").ends(2, &["--baseline"]);
+    }
+}
+
+#[test]
+fn signs_and_remarks_that_tell_no_rows_apart_name_no_side() {
+    let added = FAST.replace("fire", "cool").replace('\n', " (new)\n");
+    let paste = format!("Before:\n{HEADER}+ {FAST}After:\n{HEADER}- {SLOW}{added}");
+    assert_eq!(verdicts(&Dir::new().with("paste", paste).json("gate paste")), json!(["regressed", "added"]));
+}
+
+#[test]
+fn a_thousands_separator_on_one_side_is_pointed_out() {
+    let dir = Dir::new()
+        .with("a", "A.b thrpt 25 987,654 ± 12,345 ops/s")
+        .with("b", "A.b thrpt 25 500123.456 ± 10.000 ops/s");
+    dir.run("compare a b").ends(0, &["thousands separator"]);
+}
+
+#[test]
 fn every_by_finds_its_variants() {
     for (by, fields, baseline) in [
         ("class", [json!({"benchmark": "a.List.add"}), json!({"benchmark": "a.Tree.add"})], "list"),

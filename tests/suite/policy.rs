@@ -44,6 +44,20 @@ fn rules_apply_to_their_rows_and_flags_override_the_file() {
 }
 
 #[test]
+fn a_threshold_flag_displaces_the_files_budget_for_all() {
+    let dir = sides().with("jmhstat.toml", "budget = 150\nfail-on = 'failed'");
+    dir.run("gate a b").ends(0, &[]);
+    dir.run("gate a b --threshold 5").ends(1, &["2 of 23 regressed"]);
+}
+
+#[test]
+fn a_gate_on_allocation_alone_still_fails_a_benchmark_that_threw() {
+    let dir = Dir::new()
+        .with("jmhstat.toml", "metric = 'gc.alloc.rate.norm'\n[[rule]]\nmetric = 'score'\nignore = true");
+    dir.run("gate a=$RUNS/mixed.log b=$RUNS/mixed.log").ends(1, &["throwsAlways", "throwsLate"]);
+}
+
+#[test]
 fn a_file_as_notepad_saves_it_is_read() {
     let text = format!("\u{feff}{}", RULES.replace('\n', "\r\n"));
     for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {

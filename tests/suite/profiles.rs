@@ -23,7 +23,13 @@ fn compilations_of_a_method_are_summed_however_the_log_was_saved() {
     let rows = "  50.00%  c2, level 4  a.B::hot, version 3, compile id 518 \n  30.00%    libjvm.so  os::malloc \n  20.00%  c1, level 3  a.B::hot, version 2, compile id 44 ";
     let clean = log("10.000", rows);
     let prefixed = clean.lines().map(|line| format!("\x1b[0m[info] {line}\r\n")).collect();
-    for text in [clean.clone(), clean.replace(".00%", ",00%"), prefixed] {
+    for text in [
+        clean.clone(),
+        clean.replace(".00%", ",00%"),
+        clean.replace("  ", "\t"),
+        clean.replace("    ", " ").replace("  ", " "),
+        prefixed,
+    ] {
         let methods = profile(&text)["methods"].take();
         assert_eq!(column(&methods, "/symbol"), json!(["a.B::hot", "os::malloc"]));
         assert_eq!(column(&methods, "/share"), json!([0.7, 0.3]));
@@ -70,6 +76,14 @@ fn a_method_below_the_list_is_unknown_and_not_zero() {
     assert_near(&grown["growth"], 120.0 - 5.0, 1e-4);
     // 1.96 × √(200² × 0.6 × 0.4 / 10000 + 100² × 0.05 × 0.95 / 10000)
     assert_near(&grown["error"], 1.9673, 1e-3);
+}
+
+#[test]
+fn a_list_trimmed_by_hand_is_not_taken_for_the_whole() {
+    let dir = Dir::new()
+        .with("a", log("100.000", "  40.00%  c2, level 4  a.B::old\n ..."))
+        .with("b", log("200.000", " 100.00%  c2, level 4  a.B::new"));
+    assert_eq!(column(&dir.json("profile a b")["differences"][0]["methods"], "/base")[0], Value::Null);
 }
 
 #[test]

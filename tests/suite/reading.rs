@@ -49,6 +49,11 @@ fn one_row_reads_the_same_however_it_was_pasted() {
         clean.replace('\n', "\n\n"),
         clean.replace('\n', " "),
         clean.replace("  ", " "),
+        format!("```{}```", clean.trim_end()),
+        format!("{{code:java}}{}{{code}}", clean.trim_end()),
+        format!("<pre>{}</pre>", clean.trim_end()),
+        clean.replace("1087.010", "**1087.010**"),
+        "||Benchmark||Mode||Cnt||Score||Error||Units||\n|Oven.fire|avgt|15|1087.010|1.630|ms/op|".into(),
         clean.replace(' ', "\u{a0}"),
         clean.replace("  ", "\t").replace(" ± ", "\t"),
         clean.replace(" ± ", "±").replace("ms/op", "ms/op  <- 12x slower"),
@@ -110,6 +115,21 @@ Oven.fire                   x  avgt    5  2.000 ± 0.100  ns/op
 Oven.cool     N/A         N/A  avgt    5  3.000 ± 0.100  ns/op";
     let want = json!([{"a": "1, two", "text": "three avgt"}, {"a": "", "text": "x"}, {}]);
     assert_eq!(column(&show(table)["results"], "/params"), want);
+}
+
+#[test]
+fn collapsed_spaces_and_markup_change_no_name_or_parameter() {
+    let (table, names) = (data("nmt-table.txt"), |text: &str| {
+        ["/benchmark", "/params"].map(|field| column(&show(text)["results"], field))
+    });
+    let each_row =
+        |change: fn(&str) -> String| table.lines().map(|line| change(line) + "\n").collect::<String>();
+    assert_eq!(names(&each_row(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))), names(&table));
+    assert_eq!(names(&each_row(|line| format!("<b>{line}</b>"))), names(&table));
+    assert_eq!(
+        names(&each_row(|line| format!("`{}", line.replacen(' ', "`", usize::from(line.contains("y  ")))))),
+        names(&table)
+    );
 }
 
 #[test]
@@ -183,6 +203,9 @@ fn no_run_that_went_wrong_passes_a_gate() {
     let mut short = and(steady("a.Oven.fire", 2000.0), json!({"measurementIterations": 3}));
     short["primaryMetric"]["rawData"][4] = json!([2000.0]);
     for (bad, code, reason) in [
+        (threw.replace('<', "&lt;").replace('>', "&gt;"), 1, "IOException: cold"),
+        (threw.replace("<failure>", ""), 1, "1 of 3 iterations"),
+        (threw.replace("# ", ""), 1, "IOException: cold"),
         (threw, 1, "IOException: cold"),
         (
             block("a.Oven.fire", "Iteration   1: <forked VM failed with exit code 134>") + END,
@@ -219,10 +242,18 @@ fn what_cannot_be_read_safely_is_refused_with_its_line() {
     for (rows, said) in [
         ("A.b avgt 5 1.000 ± 0.100 ns/op\nA.c avgt 5 1.0.0 ± 0.100 ns/op", "input:3: cannot read this row"),
         ("A.b avgt 5 1.000 ± 0.100 ns/op\nA.c avgt 5 1.000 ±", "input:3:"),
+        ("A.b avgt 5 1.000 -> 2.000 ns/op", "input:2: cannot read this row"),
         ("A.b avgt 5 1.500 ± 0.100 ns/op\nA.c avgt 5 1,234 ± 0.100 ns/op", "input:3: 1,234 may be"),
     ] {
         Dir::new().with("input", format!("{HEADER}{rows}")).run("show input").ends(2, &[said]);
     }
+    let csv =
+        "Benchmark,Mode,Threads,Samples,Score,Unit,size\nA.b,avgt,1,5,1.0,ns/op,1\nA.b,avgt,1,5,9.0,ns/op,2";
+    Dir::new().with("input", csv).run("show input").ends(2, &["input:3:", "Param: NAME"]);
+    Dir::new()
+        .with("input", jmhstat("show $RUNS/mixed.json --format csv").out)
+        .run("show input")
+        .ends(2, &["not JMH"]);
     Dir::new()
         .with("input", "\\begin{tabular}{|l|rcl|l|}\n")
         .run("show input")

@@ -93,6 +93,9 @@ impl Series {
     }
 }
 
+/// Blocks are large, and a long log moves them from list to list.
+pub(in crate::read) type Blocks = Vec<Box<Block>>;
+
 /// What a log says of one benchmark before its closing table.
 #[derive(Debug)]
 pub(in crate::read) struct Block {

@@ -1,6 +1,7 @@
 //! The lines that give a console log its structure. Each is found anywhere in its line, so that
 //! no prefix needs to be known.
 
+use crate::read::line::find;
 use crate::read::number::all_digits;
 
 /// A line of a block's header.
@@ -54,6 +55,17 @@ impl<'a> Marker<'a> {
         }
     }
 
+    /// The commonest lines that tell nothing, known without decoding them.
+    pub fn routine(line: &[u8]) -> Option<Self> {
+        let text = line.strip_prefix(b"# ")?;
+        let marker = match text.first_chunk()? {
+            b"Warmup Itera" => Self::WarmupIteration,
+            b"Run progress" | b"Preparing pr" | b"Processing p" | b"Profilers co" => Self::Progress,
+            _ => return None,
+        };
+        memchr::memchr3(b'#', b'<', b'&', text).is_none().then_some(marker)
+    }
+
     /// Whether this is one of the two lines under a result that only restate it.
     pub fn is_statistics(line: &str) -> bool {
         line.starts_with("  (min, avg, max) = ") || line.starts_with("  CI (99.9%): ")
@@ -100,10 +112,13 @@ impl<'a> Marker<'a> {
     }
 
     fn failure(line: &'a str) -> Option<Self> {
-        memchr::memchr_iter(b'<', line.as_bytes()).find_map(|at| {
-            let text = line[at + 1..].trim_ascii_end();
+        memchr::memchr2_iter(b'<', b'&', line.as_bytes()).find_map(|at| {
+            // A console saved as a web page has `&lt;failure&gt;`.
+            let text =
+                line[at..].strip_prefix('<').or_else(|| line[at..].strip_prefix("&lt;"))?.trim_ascii_end();
             let known = [
                 "failure>",
+                "failure&gt;",
                 "failure:",
                 "forked VM failed",
                 "failed to invoke the VM",
@@ -112,7 +127,7 @@ impl<'a> Marker<'a> {
             known
                 .iter()
                 .any(|start| text.starts_with(start))
-                .then(|| Self::Failure(text.split('>').next().unwrap_or(text)))
+                .then(|| Self::Failure(text.split(['>', '&']).next().unwrap_or(text)))
         })
     }
 
@@ -127,7 +142,7 @@ impl<'a> Marker<'a> {
             let secondary = text.strip_prefix("Secondary result");
             let rest = secondary.or_else(|| text.strip_prefix("Result"))?.trim_ascii_start();
             let (name, rest) = match rest.strip_prefix('"') {
-                Some(quoted) => quoted.split_once("\":").map(|(name, rest)| (Some(name), rest))?,
+                Some(quoted) => find(quoted, "\":").map(|end| (Some(&quoted[..end]), &quoted[end + 2..]))?,
                 None => (None, rest.strip_prefix(':').filter(|rest| rest.contains("9%)"))?),
             };
             Some(Self::Result { secondary: secondary.is_some(), name, rest })

@@ -4,10 +4,10 @@ mod block;
 mod header;
 mod marker;
 
-pub(super) use block::{Block, Series};
+pub(super) use block::{Block, Blocks, Series};
 pub(super) use marker::{Field, Marker};
 
-use super::line::without_prefix;
+use super::line::{find, has, without_prefix};
 use super::number::{Number, Printed, last_word};
 use crate::model::{Identity, Mode, Params, Unit, tidy};
 use header::{Header, Surroundings};
@@ -15,6 +15,9 @@ use std::mem::take;
 
 /// More secondary metrics than any profiler has: lines past them are a benchmark's own output.
 const MAX_SERIES: usize = 256;
+
+/// The name of a benchmark whose own was cut from a paste.
+const UNNAMED: &str = "(unnamed)";
 
 /// What the lines after a marker are expected to hold.
 #[derive(Default)]
@@ -35,11 +38,13 @@ enum Expect {
 #[derive(Default)]
 pub(super) struct Log {
     /// The blocks read and not yet taken; the last is still open.
-    pub blocks: Vec<Block>,
+    pub blocks: Blocks,
     header: Header,
     surroundings: Surroundings,
     label: Option<String>,
     in_warmup_fork: bool,
+    /// Whether this is a log at all, and not prose about one.
+    saw_iteration: bool,
     expect: Expect,
 }
 
@@ -60,6 +65,7 @@ impl Log {
         }
         self.end_header();
         self.label = None;
+        self.saw_iteration |= matches!(marker, Marker::Iteration(_));
         match marker {
             Marker::Iteration(rest) if !self.in_warmup_fork && self.running().is_some() => {
                 match Printed::at_end(rest)
@@ -92,7 +98,7 @@ impl Log {
             Expect::Reason => block.failure = Some(format!("threw {}", without_prefix(line).trim_end())),
             // A profiler's report stands where a value would, and its lines may end like one.
             Expect::Value { .. }
-                if super::perfasm::starts(line) || line.contains("----") || line.contains("....") =>
+                if super::perfasm::starts(line) || has(line, "----") || has(line, "....") =>
             {
                 self.expect = Expect::Nothing;
                 return false;
@@ -106,7 +112,7 @@ impl Log {
                     }
                 } else if *lines > 0 {
                     *lines -= 1;
-                    *count = count.or_else(|| Number::parse_count(line.split_once("N = ")?.1.trim()));
+                    *count = count.or_else(|| Number::parse_count(line[find(line, "N = ")? + 4..].trim()));
                     return false;
                 }
             }
@@ -116,14 +122,14 @@ impl Log {
     }
 
     /// Ends the open block, and hands over all of them.
-    pub fn take_blocks(&mut self) -> Vec<Block> {
+    pub fn take_blocks(&mut self) -> Blocks {
         self.end_iteration();
         self.end_header();
         take(&mut self.blocks)
     }
 
     /// Adds blocks that were read elsewhere.
-    pub fn adopt(&mut self, mut blocks: Vec<Block>) {
+    pub fn adopt(&mut self, mut blocks: Blocks) {
         self.end_header();
         if let Some(first) = blocks.first_mut() {
             first.label = self.label.take();
@@ -135,14 +141,14 @@ impl Log {
     pub fn profiled_block(&mut self) -> Option<&mut Block> {
         self.end_header();
         if self.blocks.is_empty() {
-            self.start_without_header("(unnamed)");
+            self.start_without_header(UNNAMED);
         }
-        self.blocks.last_mut()
+        self.blocks.last_mut().map(AsMut::as_mut)
     }
 
     /// The open block, unless it has its result.
     fn running(&mut self) -> Option<&mut Block> {
-        self.blocks.last_mut().filter(|block| block.has_header && block.result.is_none())
+        self.blocks.last_mut().map(AsMut::as_mut).filter(|block| block.has_header && block.result.is_none())
     }
 
     fn end_header(&mut self) {
@@ -160,13 +166,13 @@ impl Log {
             if !(is_later_fork && self.running().is_some_and(|block| block.id == id)) {
                 let environment = Some(self.surroundings.environment(&header));
                 let (label, iterations) = (self.label.take(), header.iterations);
-                self.blocks.push(Block {
+                self.blocks.push(Box::new(Block {
                     has_header: true,
                     environment,
                     label,
                     iterations,
                     ..Block::new(id)
-                });
+                }));
             }
         }
         if let Some((fork, block)) = header.fork.filter(|fork| !fork.warmup).zip(self.running()) {
@@ -178,7 +184,7 @@ impl Log {
     fn start_without_header(&mut self, name: &str) {
         let id =
             Identity { benchmark: tidy(name), params: Params::default(), mode: Mode::Avgt, threads: None };
-        self.blocks.push(Block::new(id));
+        self.blocks.push(Box::new(Block::new(id)));
     }
 
     fn iteration_line(&mut self, line: &str) -> bool {
@@ -233,7 +239,7 @@ impl Log {
         let is_open = |block: &Block| {
             owner.is_none_or(|owner| block.id.benchmark == owner || block.id.benchmark == tidy(owner))
         };
-        if !self.blocks.last().is_some_and(is_open) || (has_result && !secondary) {
+        if !self.blocks.last().map(AsRef::as_ref).is_some_and(is_open) || (has_result && !secondary) {
             match owner {
                 Some(owner) => self.start_without_header(owner),
                 None => return,
@@ -246,7 +252,11 @@ impl Log {
     }
 
     fn failure(&mut self, what: &str) {
-        let Some(block) = self.running() else { return };
+        // Where the headers were lost, a failure is nobody's, and must still be known.
+        if self.saw_iteration && self.blocks.last().is_none_or(|block| !block.has_header) {
+            self.start_without_header(UNNAMED);
+        }
+        let Some(block) = self.blocks.last_mut().filter(|block| block.result.is_none()) else { return };
         if what != "failure" {
             block.failure = Some(what.trim_start_matches("failure: ").to_owned());
         } else if block.failure.is_none() {

@@ -7,7 +7,7 @@ use crate::model::Shares;
 pub(super) fn cells(bytes: &[u8], events: usize) -> Option<(Shares, bool, &[u8])> {
     let (mut shares, mut in_counts, mut end, mut next) = (Shares::default(), false, 0, 0);
     while events == 0 || next < events {
-        let mut at = end + bytes[end..].iter().take_while(|&&byte| byte == b' ').count();
+        let mut at = end + bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let (mut digits, mut scale, start) = (0.0_f32, 0.0_f32, at);
         while let Some(&byte) = bytes.get(at).filter(|_| at - start < 16) {
             match byte {
@@ -19,7 +19,9 @@ pub(super) fn cells(bytes: &[u8], events: usize) -> Option<(Shares, bool, &[u8])
         }
         let is_percent = bytes.get(at) == Some(&b'%');
         at += usize::from(is_percent);
-        if at == start || !matches!(bytes.get(at), None | Some(b' ')) || (next > 0 && is_percent == in_counts)
+        if at == start
+            || !matches!(bytes.get(at), None | Some(b' ' | b'\t'))
+            || (next > 0 && is_percent == in_counts)
         {
             break;
         }

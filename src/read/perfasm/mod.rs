@@ -4,6 +4,7 @@ mod cells;
 mod listing;
 mod sites;
 
+use super::line::{find, has};
 use super::number::Number;
 use crate::model::{Event, HotSpot, Profile, Region, Shares};
 use cells::cells;
@@ -15,12 +16,12 @@ use std::sync::LazyLock;
 
 /// Whether a report begins with this line. An excerpt may begin at any heading.
 pub(super) fn starts(line: &str) -> bool {
-    line.contains("PrintAssembly processed") || line.contains("....[Hottest ")
+    has(line, "PrintAssembly processed") || has(line, "....[Hottest ")
 }
 
 /// Whether this is one of the sentences between a report's lists.
 pub(super) fn is_remark(line: &str) -> bool {
-    line.contains("event") || line.contains("processed")
+    has(line, "event") || has(line, "processed")
 }
 
 /// The first place in a report's bytes where something else may have begun. Searching for the
@@ -108,12 +109,12 @@ impl Perfasm {
                 None => self.place = Place::Between,
             }
         } else if line.ends_with("<totals>") {
-        } else if line.contains("PrintAssembly processed") {
+        } else if has(line, "PrintAssembly processed") {
             self.end_profile();
         } else if let Some((name, count)) = event(line) {
             self.profile.events.push(Event { name: name.into(), count });
         } else {
-            return line.contains("<total for region");
+            return has(line, "<total for region");
         }
         true
     }
@@ -147,7 +148,7 @@ impl Perfasm {
         }
         self.total.0.iter_mut().zip(shares.0).for_each(|(total, share)| *total += share);
         let rest = rest.trim_ascii();
-        if rest.starts_with(b"<...other") {
+        if rest.starts_with(b"<...other") || rest.starts_with(b"&lt;...other") {
             self.profile.all_methods &= self.place != Place::Methods;
         } else if self.place != Place::Sources {
             self.rows.push(HotSpot { site: self.sites.get(Layout::Row, rest), shares });
@@ -165,6 +166,9 @@ impl Perfasm {
         if self.rows.is_empty() {
             return;
         }
+        // A list that was trimmed by hand has no line to say so.
+        self.profile.all_methods &=
+            self.place != Place::Methods || self.in_counts || self.total.first() > 99.0;
         let total =
             take(&mut self.total).0.map(|total| if self.in_counts && total > 0.0 { total } else { 100.0 });
         for row in &mut self.rows {
@@ -193,6 +197,7 @@ impl Perfasm {
         self.end_list();
         self.place = Place::Between;
         let mut profile = take(&mut self.profile);
+        profile.all_methods &= !profile.methods.is_empty();
         // An excerpt may have listings and no list of regions.
         for mut listing in self.listings.drain(..).filter(|_| !self.in_counts) {
             listing.spot.shares.0[0] /= 100.0;
@@ -203,12 +208,6 @@ impl Perfasm {
             self.done.push(profile);
         }
     }
-}
-
-/// As `str::find`, which takes longer to prepare its search than a line takes to search.
-fn find(text: &str, wanted: &str) -> Option<usize> {
-    let (text, wanted) = (text.as_bytes(), wanted.as_bytes());
-    memchr::memchr_iter(wanted[0], text).find(|&at| text[at..].starts_with(wanted))
 }
 
 /// ` Column 1: cycles (7341 events)`

@@ -57,12 +57,14 @@ fn site(layout: Layout, text: &str) -> Site {
     Site { symbol: symbol.into(), source: source.into() }
 }
 
-/// Two spaces part the source from the symbol. Where spacing was lost, a compiler's tier still shows.
+/// Two spaces part the source from the symbol. Where spacing was lost, a tier or a library still shows.
 fn source_and_symbol(text: &str) -> (&str, &str) {
-    let gap = text.as_bytes().windows(2).position(|two| two == b"  ");
+    let gap = text.as_bytes().windows(2).position(|two| two == b"  " || two[0] == b'\t');
     let tier =
         || text.find(", level ").map(|at| at + ", level 4".len()).filter(|&end| text.is_char_boundary(end));
-    let (source, symbol) = text.split_at(gap.or_else(tier).unwrap_or(0));
+    let is_library = |word: &str| word.contains(".so") || word.contains("kernel") || word == "interpreter";
+    let library = || text.find(' ').filter(|&end| is_library(&text[..end]) && !text[end..].starts_with(" ("));
+    let (source, symbol) = text.split_at(gap.or_else(tier).or_else(library).unwrap_or(0));
     (source, symbol.trim_ascii_start())
 }
 

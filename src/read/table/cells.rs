@@ -2,7 +2,7 @@
 
 use super::header::{Column, Header};
 use super::row::{Fields, Parsed, is_dotted_name};
-use crate::model::{Mode, Unit};
+use crate::model::{Mode, Unit, words};
 use crate::read::line::without_prefix;
 use crate::read::number::{self, Number, Printed};
 use std::cell::RefCell;
@@ -77,6 +77,9 @@ impl Separator {
 
 fn markdown_cells(line: &str) -> Vec<String> {
     let escaped = line.replace("\\|", "\0");
+    // Jira doubles the pipes of a header.
+    let is_doubled = escaped.contains("||") && !escaped.replace("||", "").contains('|');
+    let escaped = if is_doubled { escaped.replace("||", "|") } else { escaped };
     let plain = |cell: &str| {
         let mut cell = cell.trim();
         for markup in ["**", "`"] {
@@ -131,6 +134,9 @@ pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parse
         }
         let is_param = |(column, _): &(&Column, &str)| matches!(column, Column::Param(_));
         let padded = cells.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let others =
+            header.columns.iter().zip(&cells).filter(|(column, _)| matches!(column, Column::Other(_)));
+        let others: Vec<&str> = others.map(|(_, cell)| cell.as_str()).collect();
         Ok(Fields {
             name,
             params: header.columns.iter().zip(padded).filter(is_param).map(|(_, value)| value).collect(),
@@ -139,7 +145,8 @@ pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parse
             count: count(Column::Count, "a count")?,
             printed: score(text(Column::Score), text(Column::Error))?,
             unit,
-            side: None,
+            side: others.iter().find_map(|cell| words::leaning_word(cell)),
+            other_cells: others.join("\0"),
         })
     };
     fields().map_or_else(Parsed::Unreadable, |fields| fields.into_row(Some(header)))
@@ -153,6 +160,9 @@ fn score(score: &str, error: &str) -> Result<Printed, String> {
     if let Some(score) = score.split_once(' ').and_then(|(mark, word)| number::approximate(mark, word.trim()))
     {
         return Ok(Printed::Approximate(score));
+    }
+    if number::is_arrow(score) {
+        return Err(format!("{score:?} holds two results; put them in two tables"));
     }
     let is_sign = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | ',' | ' ');
     let (score, error) = match (Number::parse(score), score.split_once(is_sign)) {

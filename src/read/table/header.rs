@@ -30,7 +30,12 @@ impl Column {
             (_, "cnt" | "samples" | "count") => Self::Count,
             (_, "score" | "mean" | "score ± error") => Self::Score,
             (_, "unit" | "units") => Self::Unit,
-            _ if lower.split(' ').any(|word| word == "error") => Self::Error,
+            // An error in percent is not JMH's, though its level of 99.9% is.
+            _ if lower.split(' ').any(|word| word == "error")
+                && (lower.contains("9%") || !lower.contains('%')) =>
+            {
+                Self::Error
+            }
             _ => Self::Other(heading.to_owned()),
         }
     }
@@ -39,7 +44,7 @@ impl Column {
 /// Where things stand in a table laid out with spaces.
 #[derive(Debug, Default)]
 pub(super) struct Alignment {
-    /// For each parameter, how far before the end of `Mode` its heading ends.
+    /// For each parameter, how far before the end of `Mode` its heading ends. Empty where spacing was lost.
     pub param_ends: Vec<usize>,
     /// The words before `Benchmark` that [`line::without_prefix`] leaves, such as a CI job's name.
     pub prefix: Vec<String>,
@@ -112,7 +117,10 @@ impl Header {
                     column => matches!(column, Column::Threads | Column::Count),
                 })
         };
+        // In jmhstat's own CSV, a row may be a secondary metric or a failure.
+        let is_own = self.has(&Column::Other("metric".to_owned()));
         [Column::Benchmark, Column::Score, Column::Unit].iter().all(once)
+            && !is_own
             && (self.separator.is_some() || is_ordered())
     }
 
@@ -127,7 +135,7 @@ impl Header {
     fn spaced(line: &str) -> Option<Self> {
         let text = line::without_prefix(line);
         let words = line::words(text);
-        let bare = |word: &Word<'_>| Column::of(word.text.trim_matches(['|', '"', '*', ',', ';']));
+        let bare = |word: &Word<'_>| Column::of(line::unmarked(word.text).trim_matches(['|', '"', ',', ';']));
         let start = words.iter().rposition(|word| bare(word) == Column::Benchmark)?;
         let (mut columns, mut ends) = (Vec::new(), Vec::new());
         let mut width = 0;
@@ -144,8 +152,9 @@ impl Header {
         name_bare_params(&mut columns);
         let mode_end = columns.iter().position(|column| *column == Column::Mode).map_or(0, |at| ends[at]);
         let params = columns.iter().zip(&ends).filter(|(column, _)| matches!(column, Column::Param(_)));
+        let is_aligned = text.contains("  Mode");
         let alignment = Alignment {
-            param_ends: params.map(|(_, end)| mode_end.saturating_sub(*end)).collect(),
+            param_ends: params.filter(|_| is_aligned).map(|(_, end)| mode_end.saturating_sub(*end)).collect(),
             prefix: words[..start].iter().map(|word| word.text.to_owned()).collect(),
         };
         Some(Self { columns, separator: None, alignment })

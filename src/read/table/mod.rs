@@ -92,7 +92,9 @@ impl Table {
     pub fn start(&mut self, found: Found, labels: &mut Labels) {
         // In `Before: Benchmark Mode …` the label stands on the header's own line.
         let prefix = found.header.alignment.prefix.join(" ");
-        if crate::model::words::side(&prefix).is_some() {
+        if crate::model::words::leaning_word(&prefix).is_some()
+            && (prefix.ends_with(':') || !prefix.contains(' '))
+        {
             labels.see(&prefix);
         }
         (self.header, self.wrap) = (Some(found.header), found.wrap);
@@ -108,6 +110,7 @@ impl Table {
         let fault = match self.parse(line) {
             Parsed::Row(row) => return self.push(*row, number, labels),
             Parsed::Unreadable(fault) => Some(fault),
+            Parsed::Text if self.parts.caption(line, number) => return true,
             Parsed::Text => None,
         };
         let is_row = fault.is_some();
@@ -182,10 +185,7 @@ impl Table {
             self.faults.push((line, format!("the columns named on line {header} are not JMH's")));
             return true;
         }
-        if let Some(label) = labels.take() {
-            self.parts.label(label);
-        }
-        self.parts.push(row, line);
+        self.parts.push(row, line, labels.take());
         true
     }
 }

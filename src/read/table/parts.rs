@@ -5,7 +5,7 @@
 
 use super::row::Row;
 use crate::error::{Error, Result};
-use crate::model::{Identity, Params, Section};
+use crate::model::{Origin, Params, Section};
 use crate::read::number::Number;
 use foldhash::{HashMap, HashSet};
 
@@ -17,49 +17,80 @@ pub(in crate::read) struct Part {
     pub rows: Vec<(Row, u64)>,
 }
 
+/// The groups of rows that labels divide a table into.
 #[derive(Default)]
-pub(super) struct Parts {
-    parts: Vec<Part>,
-    /// The label of the group being read.
-    label: Option<String>,
-    /// The group's parts, by the side that their rows name and by how often the rows came before.
-    places: HashMap<(Option<String>, usize), usize>,
-    seen: HashMap<(Option<String>, Identity, Option<String>), usize>,
-}
+pub(super) struct Parts(Vec<Part>);
 
 impl Parts {
     pub fn is_empty(&self) -> bool {
-        self.parts.is_empty()
+        self.0.is_empty()
     }
 
-    /// Starts a new group of rows.
-    pub fn label(&mut self, label: String) {
-        *self = Self { parts: std::mem::take(&mut self.parts), label: Some(label), ..Self::default() };
+    /// A row with a label above it starts a new group.
+    pub fn push(&mut self, row: Row, line: u64, label: Option<String>) {
+        match self.0.last_mut().filter(|_| label.is_none()) {
+            Some(group) => group.rows.push((row, line)),
+            None => self.0.push(Part { section: Section { label, context: false }, rows: vec![(row, line)] }),
+        }
     }
 
-    pub fn push(&mut self, row: Row, line: u64) {
-        let side = row.side.as_ref().map(|side| side.to_lowercase());
-        let times = self.seen.entry((side.clone(), row.id.clone(), row.metric.clone())).or_default();
-        let label = side.clone().or_else(|| self.label.clone().filter(|_| *times == 0));
-        let place = *self.places.entry((side, *times)).or_insert_with(|| {
-            self.parts.push(Part { section: Section { label, context: false }, rows: Vec::new() });
-            self.parts.len() - 1
-        });
-        *times += 1;
-        self.parts[place].rows.push((row, line));
+    /// Takes a line such as `(with the patch)` right under the last row as its group's label, if it has none.
+    pub fn caption(&mut self, text: &str, line: u64) -> bool {
+        let is_above = |group: &&mut Part| {
+            group.section.label.is_none() && group.rows.last().is_some_and(|(_, last)| last + 1 == line)
+        };
+        let caption = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let found = self.0.last_mut().filter(is_above).zip(caption);
+        found.map(|(group, caption)| group.section.label = Some(caption.to_owned())).is_some()
     }
 
     pub fn finish(self) -> Result<Vec<Part>> {
-        let mut parts = self.parts;
-        let is_signed = |part: &Part| part.rows.iter().any(|(row, _)| row.side.is_some());
-        let is_diff = parts.iter().filter(|part| is_signed(part)).count() > 1;
-        for part in &mut parts {
-            part.section.context = is_diff && !is_signed(part);
-            check_separators(&part.rows)?;
+        let mut parts = Vec::new();
+        for group in self.0 {
+            parts.extend(divide(group)?);
         }
+        parts.iter().try_for_each(|part| check_separators(&part.rows))?;
         drop_absent_params(&mut parts);
         Ok(parts)
     }
+}
+
+/// Divides a group wherever a result comes again. The sides that rows name count only where they
+/// tell such rows apart: elsewhere a `-` is a bullet or a colour, and `(new)` a remark.
+fn divide(mut group: Part) -> Result<Vec<Part>> {
+    let (mut first, mut has_repeats, mut is_diff) = (HashMap::default(), false, false);
+    for (row, line) in &group.rows {
+        let Some(earlier) = first.insert((&row.id, &row.metric), row) else { continue };
+        has_repeats = true;
+        is_diff |= row.side.is_some() && earlier.side.is_some() && row.side != earlier.side;
+        if !is_diff && row.origin == Origin::Csv && row.other_cells != earlier.other_cells {
+            let cause = "this row repeats an earlier one but for a column that is not JMH's; head a parameter's column `Param: NAME`";
+            return Err(Error::malformed(*line, cause));
+        }
+    }
+    let side = &group.rows[0].0.side;
+    if group.section.label.is_none() && group.rows.iter().all(|(row, _)| row.side == *side) {
+        group.section.label = side.clone();
+    }
+    if !has_repeats {
+        return Ok(vec![group]);
+    }
+    let (mut parts, mut places, mut seen) = (Vec::<Part>::new(), HashMap::default(), HashMap::default());
+    for (row, line) in group.rows {
+        let side = row.side.clone().filter(|_| is_diff);
+        let times = *seen
+            .entry((side.clone(), row.id.clone(), row.metric.clone()))
+            .and_modify(|times| *times += 1)
+            .or_insert(0);
+        let place = *places.entry((side.clone(), times)).or_insert_with(|| {
+            let context = is_diff && side.is_none();
+            let label = side.or_else(|| group.section.label.clone().filter(|_| times == 0));
+            parts.push(Part { section: Section { label, context }, rows: Vec::new() });
+            parts.len() - 1
+        });
+        parts[place].rows.push((row, line));
+    }
+    Ok(parts)
 }
 
 /// A table has a column for every parameter of any benchmark. One that is blank in all rows of a

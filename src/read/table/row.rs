@@ -1,7 +1,8 @@
 //! A row of any table, once its cells are told apart.
 
 use super::header::{Column, Header};
-use crate::model::{Identity, Measurement, Mode, Origin, Unit, tidy};
+use crate::model::{Identity, Measurement, Mode, Origin, tidy};
+use crate::read::line::unmarked;
 use crate::read::number::Printed;
 
 #[derive(Debug)]
@@ -14,6 +15,8 @@ pub(in crate::read) struct Row {
     pub(super) printed: Printed,
     /// The side that the row itself names, by a diff's sign or in words.
     pub(super) side: Option<String>,
+    /// What stands in columns that are not JMH's.
+    pub(super) other_cells: String,
 }
 
 /// What a line turns out to be.
@@ -34,19 +37,20 @@ pub(super) struct Fields<'a> {
     pub printed: Printed,
     pub unit: &'a str,
     pub side: Option<&'a str>,
+    pub other_cells: String,
 }
 
 impl Fields<'_> {
     pub fn into_row(self, header: Option<&Header>) -> Parsed {
-        let split =
-            self.name.split_once(':').filter(|(_, metric)| !metric.is_empty() && !metric.starts_with(' '));
-        let (benchmark, metric) =
-            split.map_or((self.name, None), |(benchmark, metric)| (benchmark, Some(metric)));
-        let mut measurement = self.printed.measurement(self.unit, self.count);
+        let name = unmarked(self.name);
+        let split = name.split_once(':').filter(|(_, metric)| !metric.is_empty() && !metric.starts_with(' '));
+        let (benchmark, metric) = split.map_or((name, None), |(benchmark, metric)| (benchmark, Some(metric)));
+        let unit = unmarked(self.unit);
+        let mut measurement = self.printed.measurement(unit, self.count);
         if benchmark.is_empty() {
             return Parsed::Unreadable("it has no benchmark name".to_owned());
-        } else if metric.is_none() && !Unit::parse(self.unit).is_primary() {
-            return Parsed::Unreadable(format!("{:?} is not one of JMH's units", self.unit));
+        } else if metric.is_none() && !measurement.unit.is_primary() {
+            return Parsed::Unreadable(format!("{unit:?} is not one of JMH's units"));
         }
         // JMH leaves Cnt blank for a single value.
         if header.is_some_and(|header| header.has(&Column::Count)) && measurement.error.is_none() {
@@ -68,14 +72,22 @@ impl Fields<'_> {
             threads: self.threads.and_then(|threads| threads.try_into().ok()),
         };
         let origin = if id.threads.is_some() { Origin::Csv } else { Origin::Table };
-        let (metric, side) = (metric.map(str::to_owned), self.side.map(str::to_owned));
-        Parsed::Row(Box::new(Row { id, metric, measurement, origin, printed: self.printed, side }))
+        let (metric, side) = (metric.map(str::to_owned), self.side.map(str::to_lowercase));
+        Parsed::Row(Box::new(Row {
+            id,
+            metric,
+            measurement,
+            origin,
+            printed: self.printed,
+            side,
+            other_cells: self.other_cells,
+        }))
     }
 }
 
 /// Whether `word` is shaped like `Class.method`.
 pub(super) fn is_dotted_name(word: &str) -> bool {
-    let name = word.split(':').next().unwrap_or(word);
+    let name = unmarked(word).split(':').next().unwrap_or(word);
     let is_identifier = |part: &str| {
         part.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && part.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))

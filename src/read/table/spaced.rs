@@ -5,8 +5,11 @@
 
 use super::header::{Column, Header};
 use super::row::{Fields, Parsed, is_dotted_name};
-use crate::model::{Mode, Unit, words::side};
-use crate::read::line::{self, Word};
+use crate::model::{
+    Mode, Unit,
+    words::{leaning_word, side},
+};
+use crate::read::line::{self, Word, unmarked};
 use crate::read::number::{Number, Printed, all_digits, approximate, is_mark};
 
 /// More words than this are prose, or many rows run together.
@@ -56,12 +59,12 @@ pub(super) fn parse(line: &str, header: Option<&Header>) -> Parsed {
             let (name, params) = name_and_params(text, left, words[at].end(), header)?;
             let Tail { threads, count, printed, unit, remarks } = tail;
             let remark = if let [_] | [_, _] = remarks[..] {
-                remarks.iter().find_map(|word| side(word))
+                remarks.iter().find_map(|word| leaning_word(word))
             } else {
                 None
             };
             let (mode, side) = (Mode::parse(words[at].text), diff_side(prefix).or(own_side).or(remark));
-            Ok(Fields { name, params, mode, threads, count, printed, unit, side })
+            Ok(Fields { name, params, mode, threads, count, printed, unit, side, other_cells: String::new() })
         });
         match fields {
             Ok(fields) if header.is_some() || is_dotted_name(fields.name) => return fields.into_row(header),
@@ -135,14 +138,18 @@ fn has_result<'a>(words: impl Iterator<Item = &'a str>) -> bool {
 
 fn tail<'a>(words: &[Word<'a>], header: Option<&Header>) -> Result<Tail<'a>, String> {
     let is_unit = |word: &str| {
+        let word = unmarked(word);
         !is_value(word)
             || matches!(word, "#" | "%" | "---")
             || word.starts_with("#/")
             || Unit::parse(word).is_primary()
     };
     let end = words.iter().position(|word| is_unit(word.text)).ok_or("it has no unit")?;
-    let mut values: Vec<&str> =
-        words[..end].iter().flat_map(|word| split_sign(word.text)).filter(|part| !part.is_empty()).collect();
+    let mut values: Vec<&str> = words[..end]
+        .iter()
+        .flat_map(|word| split_sign(unmarked(word.text)))
+        .filter(|part| !part.is_empty())
+        .collect();
     let mut tail = Tail {
         threads: None,
         count: None,
@@ -233,7 +240,9 @@ fn name_and_params<'a>(
         }
         rest = after;
     }
-    if aligned.len() == wanted && rest.is_empty() {
+    // In a row that lost its spacing, words end under a heading only by chance.
+    let is_spaced = text[left.last().unwrap_or(name).end()..mode_end].starts_with("  ");
+    if aligned.len() == wanted && rest.is_empty() && is_spaced {
         Ok((name.text, aligned))
     } else if cells.len() == wanted {
         Ok((name.text, cells.into_iter().map(span).collect()))

@@ -1,13 +1,14 @@
 //! What was read, as a table for a terminal.
 
-use super::{input_notes, metrics, notes_of};
+use super::{metrics, notes_of};
 use crate::compare::SCORE;
 use crate::model::words::{counted, listed};
 use crate::model::{Entry, Identity, Measurement, Note, Results};
-use crate::parallel;
 use crate::report::grid::{self, Column, Grid};
 use crate::report::{csv, figures, labels};
+use crate::{pairing, parallel};
 use anstyle::Style;
+use foldhash::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -36,21 +37,22 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
             &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
             Style::new(),
         );
-        let (mut notes, sections) = (Vec::new(), input.entries.chunk_by(|a, b| a.section == b.section));
-        for section in sections.filter(|section| section.iter().any(|entry| metrics(entry).next().is_some()))
-        {
-            page.push('\n');
-            if let Some(label) =
-                input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
-            {
-                grid::paragraph(&mut page, "", label, Style::new());
+        let mut all = Vec::new();
+        for section in input.entries.chunk_by(|a, b| a.section == b.section) {
+            let shares = parallel::map(section.chunks(SHARE).collect(), Rows::of);
+            if shares.iter().any(|share| !share.cells.is_empty()) {
+                page.push('\n');
+                if let Some(label) =
+                    input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
+                {
+                    grid::paragraph(&mut page, "", label, Style::new());
+                }
+                out.write_all(std::mem::take(&mut page).as_bytes())?;
+                table(&shares, out)?;
             }
-            out.write_all(std::mem::take(&mut page).as_bytes())?;
-            let mut shares = parallel::map(section.chunks(SHARE).collect(), Rows::of);
-            notes.extend(shares.iter_mut().flat_map(|share| share.notes.drain(..)));
-            table(&shares, out)?;
+            all.extend(shares);
         }
-        remarks(&mut page, input, notes);
+        remarks(&mut page, input, &all);
         out.write_all(page.as_bytes())?;
     }
     Ok(())
@@ -63,16 +65,19 @@ struct Rows<'a> {
     /// Where each cell is, row by row.
     cells: Vec<Range<usize>>,
     notes: Vec<(&'a Identity, Note)>,
+    contradictions: Vec<Note>,
 }
 
 impl<'a> Rows<'a> {
     fn of(entries: &'a [Entry]) -> Self {
         let mut rows = Self::default();
+        rows.text.reserve(128 * entries.len());
+        rows.cells.reserve(HEADS.len() * entries.len());
         for entry in entries {
             metrics(entry).for_each(|(metric, own)| rows.row(entry, metric, own));
             rows.notes.extend(notes_of(entry).map(|note| (&entry.id, note)));
         }
-        rows
+        Self { contradictions: pairing::contradictions(entries.iter()), ..rows }
     }
 
     fn cell<'p>(&mut self, parts: impl IntoIterator<Item = &'p str>) {
@@ -111,9 +116,7 @@ impl<'a> Rows<'a> {
 fn table(shares: &[Rows<'_>], out: &mut impl Write) -> io::Result<()> {
     let columns = HEADS.map(|(head, is_number)| Column { head: head.to_owned(), is_number });
     let (grid, mut head) = (Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter)), String::new());
-    if shares.iter().any(|share| !share.cells.is_empty()) {
-        grid.head(&mut head, Style::new());
-    }
+    grid.head(&mut head, Style::new());
     let lines = |share: &Rows<'_>| {
         let mut lines = String::with_capacity(3 * share.text.len() / 2);
         share.iter().for_each(|cells| grid.row(&mut lines, cells, |_| Style::new()));
@@ -125,15 +128,23 @@ fn table(shares: &[Rows<'_>], out: &mut impl Write) -> io::Result<()> {
         .try_for_each(|lines| out.write_all(lines.as_bytes()))
 }
 
-fn remarks(page: &mut String, input: &Results, notes: Vec<(&Identity, Note)>) {
-    let mut groups: Vec<(Note, Vec<&Identity>)> = Vec::new();
-    for (id, note) in notes {
+fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>]) {
+    let mut groups: Vec<(&Note, Vec<&Identity>)> = Vec::new();
+    for (id, note) in shares.iter().flat_map(|share| &share.notes) {
         match groups.iter_mut().find(|(known, _)| *known == note) {
             Some((_, ids)) => ids.push(id),
             None => groups.push((note, vec![id])),
         }
     }
-    let notes = input_notes(input).chain(groups.iter().map(|(note, ids)| note.about(listed(ids, 2))));
+    let mut seen = HashSet::default();
+    let contradictions =
+        shares.iter().flat_map(|share| &share.contradictions).filter(|note| seen.insert(*note));
+    let notes = input
+        .notes
+        .iter()
+        .chain(contradictions)
+        .cloned()
+        .chain(groups.iter().map(|(note, ids)| note.about(listed(ids, 2))));
     let failures = input
         .entries
         .iter()
