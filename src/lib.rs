@@ -1,6 +1,6 @@
 //! Tells whether a difference between JMH results is real.
 //!
-//! A [`Reader`] reads JMH's output in any format, [`compare`] tests each variant against the
+//! A [`Reader`] reads JMH's output in any format, [`compare()`] tests each variant against the
 //! baseline, and the [`Report`] holds the verdicts and renders them.
 //!
 //! ```

@@ -6,6 +6,9 @@ use std::thread;
 /// Reading is bound by memory beyond this, and each thread takes address space.
 const MOST_THREADS: usize = 4;
 
+/// How many small items, such as rows, are worth handing to a thread at a time.
+pub(crate) const SHARE: usize = 512;
+
 /// `work` on each item, with the results in order. A single item starts no thread.
 pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
     let threads = match items.len() {
@@ -31,11 +34,23 @@ pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync)
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// [`map`] for small items.
+pub(crate) fn map_many<I: Send, T: Send>(
+    items: Vec<I>,
+    work: impl Fn(I) -> T + Sync,
+) -> impl Iterator<Item = T> {
+    let mut items = items.into_iter();
+    let shares = std::iter::from_fn(|| {
+        Some(items.by_ref().take(SHARE).collect::<Vec<I>>()).filter(|share| !share.is_empty())
+    });
+    map(shares.collect(), |share| share.into_iter().map(&work).collect::<Vec<T>>()).into_iter().flatten()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn results_keep_the_order_of_their_items() {
-        let squares = super::map((0..1000_u32).collect(), |number| number * number);
-        assert!(squares.into_iter().eq((0..1000).map(|number| number * number)));
+        let squares = super::map_many((0..9000_u32).collect(), |number| number * number);
+        assert!(squares.eq((0..9000).map(|number| number * number)));
     }
 }

@@ -1,8 +1,9 @@
 //! What may make a comparison unfair, said in notes.
 
+use super::findings::Comparison;
 use super::side::Side;
 use crate::model::{Environment, Note, words};
-use crate::pairing::Cell;
+use crate::pairing::{Cell, Pairing};
 use crate::policy::{By, Options};
 use crate::stats;
 use foldhash::{HashMap, HashSet};
@@ -27,56 +28,77 @@ pub(super) fn of_cell(cell: &Cell<'_>, side: &Side, options: &Options) -> Vec<No
     notes
 }
 
-/// Numbers the environments, and notes how those of two sides differ.
+/// The distinct environments, which sides refer to by number.
 #[derive(Default)]
-pub(super) struct Checks {
-    pub environments: Vec<Arc<Environment>>,
-    pub notes: Vec<Note>,
-    numbers: HashMap<Arc<Environment>, usize>,
-    compared: HashSet<(usize, usize)>,
-    reported: HashSet<(&'static str, Arc<str>)>,
+pub(super) struct Environments {
+    pub all: Vec<Arc<Environment>>,
+    /// By address: entries share their environments, and comparing addresses is quick.
+    numbers: HashMap<usize, usize>,
 }
 
-impl Checks {
-    pub fn environment(&mut self, cell: &Cell<'_>) -> Option<usize> {
-        let environment = cell.entries().find_map(|entry| entry.environment.as_ref())?;
-        Some(*self.numbers.entry(environment.clone()).or_insert_with(|| {
-            self.environments.push(environment.clone());
-            self.environments.len() - 1
-        }))
+fn environment<'a>(cell: &Cell<'a>) -> Option<&'a Arc<Environment>> {
+    cell.entries().find_map(|entry| entry.environment.as_ref())
+}
+
+impl Environments {
+    pub fn of(pairing: &Pairing<'_>) -> Self {
+        let (mut known, mut distinct) = (Self::default(), HashMap::default());
+        for own in pairing.cases.iter().flat_map(|case| &case.cells).filter_map(environment) {
+            known.numbers.entry(Arc::as_ptr(own).addr()).or_insert_with(|| {
+                *distinct.entry(own).or_insert_with(|| {
+                    known.all.push(own.clone());
+                    known.all.len() - 1
+                })
+            });
+        }
+        known
+    }
+
+    pub fn number(&self, cell: &Cell<'_>) -> Option<usize> {
+        self.numbers.get(&Arc::as_ptr(environment(cell)?).addr()).copied()
     }
 
     /// Notes the first difference of each kind between the base and a variant, other than the one
     /// that makes it a variant.
-    pub fn compare(&mut self, sides: [&Side; 2], names: [&Arc<str>; 2], by: &By) {
-        let Some(pair) =
-            sides[0].environment.zip(sides[1].environment).filter(|&pair| self.compared.insert(pair))
-        else {
-            return;
-        };
-        let (base, candidate) = (&self.environments[pair.0], &self.environments[pair.1]);
-        for ((field, left), (_, right)) in base.fields().into_iter().zip(candidate.fields()) {
-            let Some((left, right)) = left.zip(right).filter(|(left, right)| left != right) else { continue };
-            let values = match field {
-                "JDK" | "VM" if *by == By::Jdk => continue,
-                "VM" if base.jdk != candidate.jdk => continue,
-                "VM options"
-                    if *by == By::Nmt && base.options_besides_nmt() == candidate.options_besides_nmt() =>
-                {
-                    continue;
+    pub fn differences(&self, rows: &[Comparison], baseline: &str, by: &By) -> Vec<Note> {
+        let (mut compared, mut reported, mut notes) = (HashSet::default(), HashSet::default(), Vec::new());
+        for row in rows {
+            let number = |side: &Option<Arc<Side>>| side.as_ref()?.environment;
+            let pair = number(&row.base).zip(number(&row.candidate)).filter(|&pair| compared.insert(pair));
+            for (field, [left, right]) in
+                pair.into_iter().flat_map(|(base, own)| differing(&self.all[base], &self.all[own], by))
+            {
+                if reported.insert((field, &row.variant)) {
+                    let message = format!(
+                        "the sides differ in {field}: {baseline} has {left}, {} has {right}",
+                        row.variant
+                    );
+                    notes.push(Note::new("environment-differs", message));
                 }
-                "VM options" => [only_in(left, right), only_in(right, left)],
-                _ => [left.to_owned(), right.to_owned()],
-            };
-            if self.reported.insert((field, names[1].clone())) {
-                let message = format!(
-                    "the sides differ in {field}: {} has {}, {} has {}",
-                    names[0], values[0], names[1], values[1]
-                );
-                self.notes.push(Note::new("environment-differs", message));
             }
         }
+        notes
     }
+}
+
+fn differing(base: &Environment, candidate: &Environment, by: &By) -> Vec<(&'static str, [String; 2])> {
+    let mut fields = Vec::new();
+    for ((field, left), (_, right)) in base.fields().into_iter().zip(candidate.fields()) {
+        let Some((left, right)) = left.zip(right).filter(|(left, right)| left != right) else { continue };
+        let values = match field {
+            "JDK" | "VM" if *by == By::Jdk => continue,
+            "VM" if base.jdk != candidate.jdk => continue,
+            "VM options"
+                if *by == By::Nmt && base.options_besides_nmt() == candidate.options_besides_nmt() =>
+            {
+                continue;
+            }
+            "VM options" => [only_in(left, right), only_in(right, left)],
+            _ => [left.to_owned(), right.to_owned()],
+        };
+        fields.push((field, values));
+    }
+    fields
 }
 
 fn only_in(options: &str, other: &str) -> String {

@@ -1,10 +1,11 @@
 //! Results in, verdicts out.
 //!
-//! Each case of the [`Pairing`] is reduced to [sides](side), which give each [row](row) its
-//! [evidence](evidence). [Verdicts](verdict) wait until all rows are there, since each p is adjusted
+//! Each case of the [`Pairing`] is reduced to [sides](side), which give each [row] its
+//! [evidence]. [Verdicts](verdict) wait until all rows are there, since each p is adjusted
 //! for the others.
 
 mod checks;
+mod drafts;
 mod evidence;
 mod findings;
 mod row;
@@ -25,9 +26,10 @@ use crate::model::{Note, Results, words};
 use crate::pairing::{self, Pairing};
 use crate::policy::{Options, Sequential};
 use crate::profile;
-use checks::Checks;
+use checks::Environments;
+use drafts::{Context, Drafts};
 use findings::{BlindSpot, Settings};
-use row::{Draft, Metric};
+use row::Draft;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use terms::Policy;
@@ -48,99 +50,32 @@ pub fn compare(inputs: &[Results], options: &Options) -> Result<Report> {
 pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Options) -> Result<Report> {
     options.check()?;
     let pairing = Pairing::new(inputs, earlier, options)?;
-    let mut builder = Builder::new(&pairing, !earlier.is_empty(), options)?;
-    builder.draft()?;
-    Ok(builder.finish(inputs.iter().chain(earlier)))
+    let context = Context {
+        pairing: &pairing,
+        options,
+        against: !earlier.is_empty(),
+        names: pairing.variants.iter().map(|name| name.as_str().into()).collect(),
+        metrics: metrics(&pairing, options)?,
+        policy: Policy::new(options, &pairing)?,
+        environments: Environments::of(&pairing),
+    };
+    let drafts = context.drafts()?;
+    Ok(context.finish(drafts, inputs.iter().chain(earlier)))
 }
 
-struct Builder<'p, 'a> {
-    pairing: &'p Pairing<'a>,
-    options: &'p Options,
-    against: bool,
-    names: Vec<Arc<str>>,
-    metrics: Vec<Arc<str>>,
-    policy: Policy<'p>,
-    checks: Checks,
-    drafts: Vec<Draft>,
-    /// The case and the variant of each draft.
-    places: Vec<(usize, usize)>,
-    steps: Vec<Step>,
-}
-
-impl<'p, 'a> Builder<'p, 'a> {
-    fn new(pairing: &'p Pairing<'a>, against: bool, options: &'p Options) -> Result<Self> {
-        Ok(Self {
-            pairing,
-            options,
-            against,
-            names: pairing.variants.iter().map(|name| name.as_str().into()).collect(),
-            metrics: metrics(pairing, options)?,
-            policy: Policy::new(options, pairing)?,
-            checks: Checks::default(),
-            drafts: Vec::with_capacity(pairing.cases.len()),
-            places: Vec::new(),
-            steps: Vec::new(),
-        })
-    }
-
-    fn draft(&mut self) -> Result<()> {
-        let (base, count) = (self.pairing.base, self.names.len());
-        for (index, case) in self.pairing.cases.iter().enumerate() {
-            let subject = Arc::new(Subject { id: case.id.clone(), nmt: case.nmt, setup: case.setup.clone() });
-            let mut candidates: Vec<usize> = match case.cell(base) {
-                Some(_) => (0..count).collect(),
-                None => case
-                    .cells
-                    .iter()
-                    .map(|cell| cell.variant % count)
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect(),
-            };
-            candidates.retain(|&variant| variant != base);
-            for name in self.metrics.clone() {
-                let metric = Metric::new(case, subject.clone(), name, base, self.options, &mut self.checks)?;
-                if metric.exists() {
-                    self.draft_metric(&metric, index, &candidates);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn draft_metric(&mut self, metric: &Metric<'_, 'a>, case: usize, candidates: &[usize]) {
-        let (base, count, by) = (self.pairing.base, self.names.len(), &self.pairing.by);
-        let mut previous = None;
-        for &variant in candidates {
-            let Some(terms) = self.policy.terms(metric.case, variant, metric.name(), &self.metrics) else {
-                continue;
-            };
-            let variants =
-                &[base, variant, count + base, count + variant][..if self.against { 4 } else { 2 }];
-            let Some(draft) = metric.draft(variants, &self.names, by, terms, self.options) else { continue };
-            if let Some((left, right)) = draft.row.base.as_ref().zip(draft.row.candidate.as_ref()) {
-                self.checks.compare([left, right], [&self.names[base], &self.names[variant]], by);
-            }
-            self.drafts.push(draft);
-            self.places.push((case, variant));
-            if let Some(from) = previous.replace(variant).filter(|_| !self.against) {
-                self.steps.extend(metric.step([from, variant], &self.names, self.options));
-            }
-        }
-    }
-
-    fn finish<'r>(mut self, inputs: impl Iterator<Item = &'r Results> + Clone) -> Report {
+impl Context<'_, '_> {
+    fn finish<'r>(self, mut drafts: Drafts, inputs: impl Iterator<Item = &'r Results> + Clone) -> Report {
         // The looks of a run were at its overheads, and not at their growth.
         let sequential = self.options.sequential.filter(|_| !self.against);
         let (options, pairing) = (&Options { sequential, ..self.options.clone() }, self.pairing);
         for metric in &self.metrics {
             let mut family: Vec<&mut Draft> =
-                self.drafts.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
+                drafts.rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
             verdict::decide(&mut family, options);
         }
-        self.explain();
-        let overall = verdict::overall(&self.drafts, &self.names, options);
-        let comparisons: Vec<Comparison> = self.drafts.into_iter().map(|draft| draft.row).collect();
+        self.explain(&mut drafts);
+        let overall = verdict::overall(&drafts.rows, &self.names, options);
+        let comparisons: Vec<Comparison> = drafts.rows.into_iter().map(|draft| draft.row).collect();
 
         let cut_off = inputs
             .clone()
@@ -150,7 +85,12 @@ impl<'p, 'a> Builder<'p, 'a> {
         let mut notes = options.notes.clone();
         notes.extend(inputs.clone().flat_map(|input| &input.notes).chain(&pairing.notes).cloned());
         notes.extend(pairing::contradictions(inputs.clone().flat_map(|input| &input.entries)));
-        notes.extend(self.checks.notes.into_iter().chain(self.policy.notes()));
+        notes.extend(
+            self.environments
+                .differences(&comparisons, &self.names[pairing.base], &pairing.by)
+                .into_iter()
+                .chain(self.policy.notes()),
+        );
         if self.against && !options.budgets.is_empty() {
             notes.push(Note::new(
                 "budget-on-growth",
@@ -166,11 +106,11 @@ impl<'p, 'a> Builder<'p, 'a> {
             settings: settings(pairing, self.against, options),
             blind_spot: blind_spot(&comparisons),
             comparisons,
-            steps: self.steps,
+            steps: drafts.steps,
             overall,
             incidents: cut_off.chain(strays).collect(),
             unfinished: inputs.clone().any(|input| input.unfinished),
-            environments: self.checks.environments,
+            environments: self.environments.all,
             notes,
             is_gate: true,
         };
@@ -180,8 +120,8 @@ impl<'p, 'a> Builder<'p, 'a> {
     }
 
     /// Names the methods behind each regressed or suspect score, where both sides were profiled.
-    fn explain(&mut self) {
-        for (Draft { row, .. }, &(case, variant)) in self.drafts.iter_mut().zip(&self.places) {
+    fn explain(&self, drafts: &mut Drafts) {
+        for (Draft { row, .. }, &(case, variant)) in drafts.rows.iter_mut().zip(&drafts.places) {
             let case = &self.pairing.cases[case];
             if matches!(row.verdict, Verdict::Regressed | Verdict::Suspect)
                 && &*row.metric == SCORE

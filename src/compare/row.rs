@@ -1,6 +1,6 @@
 //! Builds the rows of one case: their sides and numbers, and every verdict that needs no test.
 
-use super::checks::Checks;
+use super::checks::Environments;
 use super::evidence::{self, Evidence};
 use super::findings::{Comparison, Earlier, Interval, Step, Subject, Verdict};
 use super::side::Side;
@@ -42,7 +42,7 @@ impl<'c, 'a> Metric<'c, 'a> {
         name: Arc<str>,
         base: usize,
         options: &Options,
-        checks: &mut Checks,
+        environments: &Environments,
     ) -> Result<Self> {
         let runs = |cell: &'c Cell<'a>| cell.runs.iter().filter_map(|entry| measurement(entry, &name));
         let unit = case
@@ -67,7 +67,7 @@ impl<'c, 'a> Metric<'c, 'a> {
                 runs(cell).zip(unit.iter().cycle()).map(convert).collect::<Result<_>>()?;
             sides.push((!runs.is_empty()).then(|| {
                 let mut side = Side::new(runs, case.id.mode, options);
-                side.environment = checks.environment(cell);
+                side.environment = environments.number(cell);
                 if &*name == SCORE {
                     side.notes.extend(super::checks::of_cell(cell, &side, options));
                 }

@@ -6,6 +6,7 @@ use crate::model::{Note, words};
 use crate::pairing::{Case, Pairing};
 use crate::policy::{Limit, Options, Terms};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub(super) struct Policy<'a> {
     options: &'a Options,
@@ -13,8 +14,8 @@ pub(super) struct Policy<'a> {
     base: usize,
     /// The limit of each variant, where no rule sets one.
     limits: Vec<Limit>,
-    rules_used: Vec<bool>,
-    ignored: usize,
+    rules_used: Vec<AtomicBool>,
+    ignored: AtomicUsize,
 }
 
 impl<'a> Policy<'a> {
@@ -41,15 +42,15 @@ impl<'a> Policy<'a> {
             variants: &pairing.variants,
             base: pairing.base,
             limits,
-            rules_used: vec![false; options.rules.len()],
-            ignored: 0,
+            rules_used: options.rules.iter().map(|_| AtomicBool::new(false)).collect(),
+            ignored: AtomicUsize::new(0),
         })
     }
 
     /// The terms of a row, or `None` if a rule ignores it. A score's row also stands for a failure,
     /// so it stays where the benchmark failed and another of its `metrics` is gated.
     pub fn terms(
-        &mut self,
+        &self,
         case: &Case<'_>,
         variant: usize,
         metric: &str,
@@ -66,12 +67,14 @@ impl<'a> Policy<'a> {
             || (metric == SCORE
                 && has_failed()
                 && metrics.iter().any(|other| !self.by_rules(case, variant, other).ignore));
-        self.ignored += usize::from(!is_kept);
+        if !is_kept {
+            self.ignored.fetch_add(1, Relaxed);
+        }
         is_kept.then_some(terms)
     }
 
     /// Later rules override earlier ones.
-    fn by_rules(&mut self, case: &Case<'_>, variant: usize, metric: &str) -> Terms {
+    fn by_rules(&self, case: &Case<'_>, variant: usize, metric: &str) -> Terms {
         let mut terms =
             Terms { limit: self.limits[variant], ignore: false, may_be_missing: false, direction: None };
         let own_name = case.cell(variant).map_or("", |cell| &cell.runs[0].id.benchmark);
@@ -80,7 +83,7 @@ impl<'a> Policy<'a> {
         for (index, rule) in self.options.rules.iter().enumerate() {
             if rule.matches(&names, &case.id.params, &self.variants[variant], metric) {
                 rule.apply(index + 1, &mut terms);
-                self.rules_used[index] = true;
+                self.rules_used[index].store(true, Relaxed);
             }
         }
         terms
@@ -88,13 +91,14 @@ impl<'a> Policy<'a> {
 
     /// Says which rules matched nothing, and how many rows were ignored.
     pub fn notes(&self) -> Vec<Note> {
-        let unused = self.options.rules.iter().enumerate().filter(|(index, _)| !self.rules_used[*index]);
+        let unused =
+            self.options.rules.iter().enumerate().filter(|(index, _)| !self.rules_used[*index].load(Relaxed));
         let unused = unused.map(|(index, rule)| {
             Note::new("rule-unused", format!("rule {} ({}) matches nothing", index + 1, rule.selectors()))
         });
-        let ignored = (self.ignored > 0).then(|| {
-            Note::new("ignored", format!("{} ignored by rule", words::counted(self.ignored, "row")))
-        });
+        let ignored = Some(self.ignored.load(Relaxed))
+            .filter(|&rows| rows > 0)
+            .map(|rows| Note::new("ignored", format!("{} ignored by rule", words::counted(rows, "row"))));
         unused.chain(ignored).collect()
     }
 }

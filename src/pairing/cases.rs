@@ -6,6 +6,7 @@
 use super::Item;
 use crate::error::{Error, Result};
 use crate::model::{Entry, Identity, Nmt, Params, words};
+use crate::parallel;
 use crate::policy::{By, Options};
 use foldhash::HashMap;
 use std::borrow::Cow;
@@ -95,23 +96,27 @@ pub(super) fn group<'a>(
     let has_several = modes.iter().zip(modes.iter().skip(1)).any(|(a, b)| (a.0, a.1) == (b.0, b.1));
     let grouper =
         Grouper { by, inputs, by_mode_too: has_several && *by != By::Nmt && options.sequential.is_none() };
-    let mut cases = Vec::new();
-    for bucket in divide(items, |item| (item.name.clone(), params(item, by).loose(), item.entry.id.mode)) {
+    let cases_of = |bucket: Vec<Item<'a>>| {
+        let mut cases = Vec::with_capacity(1);
         for members in grouper.by_exact_params(bucket).into_iter().map(without_twins) {
             for members in grouper.by_threads_and_mode(members)? {
                 grouper.add_cases(members, &mut cases)?;
             }
         }
-    }
-    Ok(cases)
+        Ok(cases)
+    };
+    let buckets = divide(items, |item| (item.name.clone(), params(item, by).loose(), item.entry.id.mode));
+    let cases: Vec<Vec<Case<'a>>> = parallel::map_many(buckets, cases_of).collect::<Result<_>>()?;
+    Ok(cases.into_iter().flatten().collect())
 }
 
 /// Groups by `key`, in the order first seen.
 fn divide<T, K: Hash + Eq>(all: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
     let (mut groups, mut places) = (Vec::<Vec<T>>::new(), HashMap::default());
+    places.reserve(all.len() / 2);
     for one in all {
         let place = *places.entry(key(&one)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups.resize_with(groups.len().max(place + 1), || Vec::with_capacity(2));
         groups[place].push(one);
     }
     groups

@@ -14,6 +14,7 @@ pub(crate) struct Hot<'a> {
     pub source: &'a str,
     pub shares: Shares,
     /// For a region: its hottest instructions, and what their shares are multiplied by.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows regions"))]
     pub instructions: (&'a [Instruction], f32),
 }
 

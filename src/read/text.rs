@@ -157,7 +157,7 @@ impl Text {
     fn other_line(&mut self, line: &str) {
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
-        if !is_detail && !(self.in_profile && perfasm::is_remark(line)) {
+        if !(is_detail || (self.in_profile && perfasm::is_remark(line))) {
             self.labels.see(line);
         }
         if self.results.entries.is_empty() && self.log.blocks.is_empty() {

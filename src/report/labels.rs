@@ -79,7 +79,7 @@ impl<'r> Labels<'r> {
         };
         let mut prefix = first.benchmark();
         while prefix.len() == first.benchmark().len()
-            || !rows.iter().all(|row| row.benchmark().starts_with(prefix))
+            || !rows.iter().rev().all(|row| row.benchmark().starts_with(prefix))
         {
             let Some(dot) = prefix.strip_suffix('.').unwrap_or(prefix).rfind('.') else {
                 prefix = "";

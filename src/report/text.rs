@@ -5,6 +5,7 @@ use super::sheet::{self, Sheet};
 use super::summary;
 use crate::compare::{Comparison, Outcome, Report, Verdict};
 use crate::model::words::counted;
+use crate::parallel;
 use anstyle::{AnsiColor, Style};
 
 /// With more rows than fit a screen, those that matter are set apart.
@@ -83,13 +84,13 @@ impl Page<'_> {
         if rows.is_empty() {
             return;
         }
-        let with_verdict = |row: &&Comparison| {
+        let with_verdict = |row: &Comparison| {
             let (mut cells, remark) = (self.sheet.cells(row), self.sheet.remark(row));
             let verdict = sheet::verdict(row.verdict, row.fails);
             cells.push(if remark.is_empty() { verdict } else { verdict + " " + &remark });
             cells
         };
-        let cells: Vec<Vec<String>> = rows.iter().map(with_verdict).collect();
+        let cells: Vec<Vec<String>> = parallel::map_many(rows.to_vec(), with_verdict).collect();
         let mut columns = self.sheet.columns();
         let last = columns.len();
         columns.push(Column::text("verdict"));

@@ -1,6 +1,6 @@
 //! Drives JMH so that a drifting machine favours no variant.
 //!
-//! A [`Plan`] says what to measure. The [schedule](schedule) asks a [`Lab`](schedule::Lab) for one
+//! A [`Plan`] says what to measure. The [schedule] asks a [`Lab`](schedule::Lab) for one
 //! fork at a time; the real one starts a [JVM](jvm) and saves the result in the [`Folder`]. What
 //! comes next depends only on the forks so far, so a killed run resumes, and `gate` on the folder
 //! reaches the same verdicts.

@@ -230,6 +230,15 @@ fn json_without_raw_data_counts_what_was_asked_for() {
 }
 
 #[test]
+fn json_is_read_wherever_the_window_of_256_kib_cuts_it() {
+    let record = and(steady("a.B.c", 1e-9), json!({"skipped": [-1.5e-9, true]})).to_string();
+    for inside in 0..record.len() {
+        let text = format!("[{record},{}{record}]", " ".repeat((256 << 10) - record.len() - 2 - inside));
+        assert_eq!(jmhstat::Reader::new().read("cut", text.as_bytes()).unwrap().scores().count(), 2);
+    }
+}
+
+#[test]
 fn a_histogram_gives_one_weighted_mean_an_iteration() {
     let text = r#"[{"benchmark": "a.B.c", "mode": "sample", "primaryMetric": {"score": 2.5, "scoreError": "NaN",
         "scoreUnit": "us/op", "rawDataHistogram": [[[[1.0, 3], [5.0, 1]], [[3.0, 4]]]]}}]"#;

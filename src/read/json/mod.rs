@@ -89,6 +89,9 @@ fn record(stream: &mut Stream<impl Read>, so_far: &Results) -> Result<Entry> {
     let mut more = true;
     loop {
         let (bytes, line) = (stream.unread(), stream.line());
+        // A number that the window cuts, as in `1.`, would be invalid and not merely unfinished.
+        let is_numeric = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+        let bytes = &bytes[..bytes.len() - bytes.iter().rev().take(64).take_while(is_numeric).count()];
         let mut parser = serde_json::Deserializer::from_slice(bytes).into_iter::<Record>();
         let error = match parser.next().ok_or_else(|| cut_short(line))? {
             Ok(record) => {
@@ -116,7 +119,7 @@ fn record(stream: &mut Stream<impl Read>, so_far: &Results) -> Result<Entry> {
             } else {
                 not_jmh(so_far, &cause).at_line(line)
             });
-        } else if bytes.len() >= MAX_RECORD {
+        } else if stream.unread().len() >= MAX_RECORD {
             return Err(Error::malformed(
                 line,
                 format!("a JSON record is larger than the limit of {} MiB", MAX_RECORD >> 20),

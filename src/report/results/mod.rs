@@ -1,4 +1,4 @@
-//! What was read, for `show`: as JSON and CSV, and as [`text`].
+//! What was read, for `show`: as JSON and CSV, and as text.
 
 mod text;
 

@@ -25,9 +25,6 @@ const HEADS: [(&str, bool); 9] = [
     ("unit", false),
 ];
 
-/// How many entries one thread lays out at a time.
-const SHARE: usize = 512;
-
 pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
     for (index, input) in inputs.iter().enumerate() {
         let mut page = String::from(if index > 0 { "\n" } else { "" });
@@ -39,7 +36,7 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
         );
         let mut all = Vec::new();
         for section in input.entries.chunk_by(|a, b| a.section == b.section) {
-            let shares = parallel::map(section.chunks(SHARE).collect(), Rows::of);
+            let shares = parallel::map(section.chunks(parallel::SHARE).collect(), Rows::of);
             if shares.iter().any(|share| !share.cells.is_empty()) {
                 page.push('\n');
                 if let Some(label) =
