@@ -89,11 +89,10 @@ fn verdict(row: &mut Comparison, evidence: Option<Evidence>, options: &Options) 
     if row.is_within_a_byte() {
         return Verdict::Ok;
     }
-    let backstop = row
-        .earlier
-        .is_none()
-        .then(|| backstop(base, candidate, better, row.limit, evidence.is_some()))
-        .flatten();
+    // Each backstop needs an overhead of 50% at least.
+    let may_be_gross = row.earlier.is_none() && row.overhead.is_none_or(|overhead| overhead.estimate > 0.5);
+    let backstop =
+        may_be_gross.then(|| backstop(base, candidate, better, row.limit, evidence.is_some())).flatten();
     let tested = evidence.map_or(Verdict::Untested, |evidence| by_test(row, evidence, options));
     match backstop {
         Some(note) if tested != Verdict::Regressed => {
