@@ -30,7 +30,8 @@ impl Setup {
     fn side(&self, suite: &Suite, first_fork: usize, slowdown: f64, quantile: f64) -> String {
         let result = |(index, recorded): (usize, &Vec<Vec<f64>>)| {
             let factor = if index == 0 { slowdown } else { 1.0 };
-            let scaled = |fork: &Vec<f64>| fork[self.iterations.clone()].iter().map(|value| value * factor).collect();
+            let scaled =
+                |fork: &Vec<f64>| fork[self.iterations.clone()].iter().map(|value| value * factor).collect();
             let forks: Vec<Vec<f64>> = recorded[first_fork..][..self.forks].iter().map(scaled).collect();
             let values = forks.concat();
             let (score, count) = (values.iter().mean(), values.len());
@@ -39,20 +40,28 @@ impl Setup {
                 return format!("a.B.m{index} avgt {count} {score:.3} ± {error:.3} ns/op\n");
             }
             let metric = serde_json::json!({"score": score, "scoreError": error, "scoreUnit": "ns/op", "rawData": forks});
-            serde_json::json!({"benchmark": format!("a.B.m{index}"), "mode": "avgt", "primaryMetric": metric}).to_string()
+            serde_json::json!({"benchmark": format!("a.B.m{index}"), "mode": "avgt", "primaryMetric": metric})
+                .to_string()
         };
         suite.iter().enumerate().map(result).collect()
     }
 
     /// The share of suites whose report `counts`.
-    fn rate(&self, suites: &[Suite], slowdown: f64, counts: fn(&Report) -> bool) -> Result<f64, Box<dyn Error>> {
+    fn rate(
+        &self,
+        suites: &[Suite],
+        slowdown: f64,
+        counts: fn(&Report) -> bool,
+    ) -> Result<f64, Box<dyn Error>> {
         let (options, mut rng, mut hits) = (Options::from_toml(self.options)?, Rng::with_seed(1), 0);
         let df = (self.forks * self.iterations.len() - 1) as f64;
         let quantile = StudentsT::new(0.0, 1.0, df)?.inverse_cdf(0.9995);
         for mut suite in suites.iter().cycle().take(ROUNDS * suites.len()).cloned() {
             rng.shuffle(&mut suite);
             suite.iter_mut().for_each(|forks| rng.shuffle(forks));
-            let read = |first_fork, slowdown| Reader::new().read("side", self.side(&suite, first_fork, slowdown, quantile).as_bytes());
+            let read = |first_fork, slowdown| {
+                Reader::new().read("side", self.side(&suite, first_fork, slowdown, quantile).as_bytes())
+            };
             hits += usize::from(counts(&jmhstat::compare(&[read(0, 1.0)?, read(5, slowdown)?], &options)?));
         }
         Ok(hits as f64 / (ROUNDS * suites.len()) as f64)

@@ -43,9 +43,8 @@ mod stats;
 pub use compare::{Comparison, Interval, Outcome, Report, Verdict, compare, compare_against};
 pub use error::{Error, ErrorKind};
 pub use model::{Note, Results};
-pub use policy::Options;
+pub use policy::{Format, Options};
 pub use read::Reader;
-pub use report::Format;
 
 /// The `jmhstat` command, for its `main`. It is no part of the library's interface.
 #[cfg(feature = "cli")]

@@ -1,8 +1,10 @@
 //! The command line, and its help.
 
-use crate::policy::{Budget, By, Correction, FailOn, Level, Pattern, Percent, Sequential, TestKind, Written};
-use crate::report::Format;
-use crate::run::{Request, labelled};
+use super::inputs::labelled;
+use crate::policy::{
+    Budget, By, Correction, FailOn, Format, Level, Pattern, Percent, Sequential, TestKind, Written,
+};
+use crate::run::Request;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;

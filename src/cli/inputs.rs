@@ -5,7 +5,7 @@ use crate::model::Results;
 use crate::parallel;
 use crate::policy::{Config, Options};
 use crate::read::Reader;
-use crate::run::{Folder, labelled};
+use crate::run::Folder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,16 @@ pub(super) fn earlier(config: &Config) -> Result<Inputs> {
     let inputs = Inputs::read(&paths, false)?;
     inputs.only_run()?;
     Ok(inputs)
+}
+
+/// Splits `LABEL=PATH`, unless the whole is the name of a file.
+pub(super) fn labelled(argument: &Path) -> (Option<String>, PathBuf) {
+    match argument.to_str().and_then(|text| text.split_once('=')) {
+        Some((label, path)) if !label.is_empty() && !argument.exists() => {
+            (Some(label.to_owned()), path.into())
+        }
+        _ => (None, argument.to_owned()),
+    }
 }
 
 fn is_stdin(path: &Path) -> bool {

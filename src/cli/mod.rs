@@ -60,8 +60,13 @@ fn execute(command: Command) -> Result<u8> {
         Command::Run { measuring, judging } => {
             let config = Settings::read(judging)?.config(None);
             let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
-            let folder =
-                run::measure(&measuring.request(), config.clone(), &measuring.out, measuring.time_limit)?;
+            let folder = run::measure(
+                &measuring.request(),
+                config.clone(),
+                &earlier.all,
+                &measuring.out,
+                measuring.time_limit,
+            )?;
             report(&Inputs::of_run(folder, true)?, &earlier, &config, &output, true)
         }
         Command::Completions { shell } => {

@@ -1,11 +1,11 @@
 //! Where reports and errors go.
 
+use super::inputs::labelled;
 use crate::compare::Report;
 use crate::error::{Error, Result};
 use crate::file::Staged;
-use crate::policy::Config;
-use crate::report::{Format, printable};
-use crate::run::labelled;
+use crate::policy::{Config, Format};
+use crate::report::printable;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -94,7 +94,9 @@ impl Output {
 
 /// Whether the existing `file` is `input`, or a result file or manifest in that directory.
 fn is_read_with(file: &Path, input: &Path) -> bool {
-    let is_result =
-        || file.ends_with("manifest.json") || crate::Reader::new().without_profiles().open(file).is_ok();
+    let is_result = || {
+        file.ends_with(crate::read::RUN_MANIFEST)
+            || crate::Reader::new().without_profiles().open(file).is_ok()
+    };
     file == input || (file.parent() == Some(input) && is_result())
 }

@@ -1,9 +1,9 @@
 //! Lays the flags over `jmhstat.toml`, and over the options that a run was measured with.
 
 use super::args::{Judging, Sides};
+use super::inputs::labelled;
 use crate::error::{Error, Result};
 use crate::policy::{Config, List, Written};
-use crate::run::labelled;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::File;
 use std::io::Read;

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 /// The note on iterations that still move in one direction, if they do.
 pub(crate) fn trend(forks: &[Vec<f64>]) -> Option<Note> {
-    let message = "its iterations are still trending, so it needs more warm-up (-wi)";
+    let message = "its iterations are still trending, so it may need more warm-up (-wi)";
     stats::drift(forks).map(|_| Note::new("trending", message))
 }
 

@@ -318,6 +318,16 @@ impl Report {
         &self.comparisons
     }
 
+    /// A variant's mean overhead over all benchmarks. It can fail the gate where no row does.
+    pub fn overall(&self, variant: &str) -> Option<(Interval, Verdict)> {
+        self.overall.iter().find(|own| &*own.variant == variant).map(|own| (own.overhead, own.verdict))
+    }
+
+    /// What went wrong outside any row, such as a log that was cut off. It fails the gate as a failed row does.
+    pub fn incidents(&self) -> &[String] {
+        &self.incidents
+    }
+
     /// Remarks on the inputs and the options.
     pub fn notes(&self) -> &[Note] {
         &self.notes

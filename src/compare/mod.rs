@@ -24,7 +24,7 @@ pub(crate) use verdict::MOST_FORKS_ADVISED;
 use crate::error::{Error, Result};
 use crate::model::{Note, Results, words};
 use crate::pairing::{self, Pairing};
-use crate::policy::{Options, Sequential};
+use crate::policy::Options;
 use crate::profile;
 use checks::Environments;
 use drafts::{Context, Drafts};
@@ -177,9 +177,7 @@ fn settings(pairing: &Pairing<'_>, against: bool, options: &Options) -> Settings
 }
 
 fn outcome(report: &Report, options: &Options) -> Outcome {
-    let is_tested = |row: &Comparison| {
-        row.welch.is_some() && (options.sequential.is_none() || row.forks() >= Sequential::FIRST_LOOK)
-    };
+    let is_tested = |row: &Comparison| row.welch.is_some() && !verdict::is_early(row, options);
     if report.comparisons.iter().any(|row| row.fails)
         || report.overall.iter().any(|overall| overall.verdict == Verdict::Regressed)
         || (!report.incidents.is_empty() && verdict::is_failing(Verdict::Failed, options))

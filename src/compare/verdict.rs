@@ -70,13 +70,18 @@ fn adjust_for_looks(row: &mut Comparison, rule: Sequential, kind: TestKind) {
     }
 }
 
-/// A row is settled once it is called, or cleared: `ok`, or at half its limit at most.
+/// Whether a run has yet to take its first look at this row.
+pub(super) fn is_early(row: &Comparison, options: &Options) -> bool {
+    options.sequential.is_some() && row.forks() < Sequential::FIRST_LOOK
+}
+
+/// A row is settled once it is called, or cleared: `ok`, or at half its limit at most and not failing.
 fn is_undecided(row: &Comparison) -> bool {
     match row.verdict {
         Verdict::Failed | Verdict::Missing | Verdict::Added => false,
         _ if row.forks() < Sequential::FIRST_LOOK => true,
         Verdict::Suspect | Verdict::Inconclusive => {
-            row.overhead.is_none_or(|overhead| overhead.estimate > row.limit.fraction / 2.0)
+            row.fails || row.overhead.is_none_or(|overhead| overhead.estimate > row.limit.fraction / 2.0)
         }
         _ => false,
     }
@@ -128,7 +133,9 @@ fn by_test(row: &Comparison, evidence: Evidence, options: &Options) -> Verdict {
 }
 
 fn why_suspect(row: &Comparison, options: &Options) -> Note {
-    if row.test(options.test).is_some_and(|test| test.p < options.alpha) {
+    if is_early(row, options) {
+        Note::new("suspect-early", "no regression is called before the third round")
+    } else if row.test(options.test).is_some_and(|test| test.p < options.alpha) {
         Note::new("suspect-alone", "significant alone, but not once the number of tests is allowed for")
     } else {
         Note::new(
@@ -189,7 +196,7 @@ pub(super) fn overall(drafts: &[Draft], variants: &[Arc<str>], options: &Options
     for Draft { row, evidence, .. } in
         drafts.iter().filter(|draft| &*draft.row.metric == SCORE && draft.row.limit.rule.is_none())
     {
-        if let Some(evidence) = evidence.filter(|evidence| evidence.is_ratio) {
+        if let Some(evidence) = evidence.filter(|evidence| evidence.is_ratio && !is_early(row, options)) {
             estimates.entry(&row.variant).or_insert((row.limit, Vec::new())).1.push(evidence.estimate);
         }
     }

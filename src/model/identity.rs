@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
-/// A name or value as it is kept: trimmed, with accents composed.
+/// A name as it is kept: trimmed, with accents composed.
 pub(crate) fn tidy(text: &str) -> String {
-    let text = text.trim();
+    composed(text.trim())
+}
+
+fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
@@ -53,7 +56,7 @@ impl Mode {
     }
 }
 
-/// A benchmark's parameters, sorted by name.
+/// A benchmark's parameters, sorted by name. Spaces around a value are part of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Params(Vec<(String, String)>);
 
@@ -92,7 +95,7 @@ impl Params {
 
 impl<N: AsRef<str>, V: AsRef<str>> FromIterator<(N, V)> for Params {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
-        let owned = pairs.into_iter().map(|(name, value)| (tidy(name.as_ref()), tidy(value.as_ref())));
+        let owned = pairs.into_iter().map(|(name, value)| (tidy(name.as_ref()), composed(value.as_ref())));
         let mut pairs: Vec<_> = owned.collect();
         pairs.sort();
         pairs.dedup_by(|a, b| a.0 == b.0);

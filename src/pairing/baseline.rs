@@ -17,14 +17,19 @@ pub(super) fn find(
     let only = |places: &mut dyn Iterator<Item = usize>| places.next().filter(|_| places.next().is_none());
     let is_path =
         |at: &usize| *by == By::File && Path::new(&inputs[*at].name).ends_with(name.trim_start_matches("./"));
+    // A label in a paste may be a whole phrase.
+    let has_word = |at: &usize| {
+        *by == By::Table && words::split(&variants[*at]).iter().any(|word| word.eq_ignore_ascii_case(name))
+    };
     let found = variants.iter().position(|own| own == name);
     found
         .or_else(|| only(&mut (0..variants.len()).filter(is_path)))
         .or_else(|| only(&mut (0..variants.len()).filter(|&at| variants[at].eq_ignore_ascii_case(name))))
+        .or_else(|| only(&mut (0..variants.len()).filter(has_word)))
         .ok_or_else(|| {
             Error::usage(format!(
                 "{option} {name:?} names no variant; there are {}",
-                words::listed(variants, 12)
+                words::listed(variants.iter().map(|own| format!("{own:?}")), 12)
             ))
         })
 }

@@ -1,6 +1,6 @@
 //! Options as a user writes them: the keys of `jmhstat.toml`.
 
-use super::{Budget, By, Correction, FailOn, Level, Options, Pattern, Percent, Rule, TestKind};
+use super::{Budget, By, Correction, FailOn, Format, Level, Options, Pattern, Percent, Rule, TestKind};
 use crate::error::{Error, Result};
 use crate::model::Note;
 use serde::de::Error as _;
@@ -109,7 +109,7 @@ pub(crate) struct Config {
     #[serde(skip_serializing)]
     pub against: Option<List<String>>,
     #[serde(skip_serializing)]
-    pub format: Option<Written<crate::report::Format>>,
+    pub format: Option<Written<Format>>,
     #[serde(skip_serializing)]
     pub report: Option<List<String>>,
 }

@@ -4,6 +4,7 @@
 //! laid over one another, and the result becomes the validated [`Options`].
 
 mod config;
+mod format;
 mod options;
 mod rule;
 mod values;
@@ -11,6 +12,7 @@ mod values;
 pub(crate) use config::Config;
 #[cfg(feature = "cli")]
 pub(crate) use config::{List, Written};
+pub use format::Format;
 pub use options::Options;
 pub(crate) use options::Sequential;
 pub(crate) use rule::{Limit, Rule, Terms};

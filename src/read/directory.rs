@@ -5,8 +5,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Note, Results, words};
 use std::path::{Path, PathBuf};
 
+/// The file that makes a directory a run's folder, and the key that it is known by.
+pub(crate) const RUN_MANIFEST: &str = "manifest.json";
+pub(crate) const RUN_KEY: &str = "jmhstat_run";
+
 /// Merges the JMH files directly in `folder`, in the order of their names.
 pub(super) fn read(reader: &Reader, folder: &Path) -> Result<Results> {
+    if std::fs::read_to_string(folder.join(RUN_MANIFEST)).is_ok_and(|text| text.contains(RUN_KEY)) {
+        return Err(Error::usage("is a run's folder, whose files are different variants; open each")
+            .in_file(folder.display()));
+    }
     let list = || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect();
     let mut paths: Vec<PathBuf> = std::io::Result::map_err(list(), Error::io(folder))?;
     paths.sort();

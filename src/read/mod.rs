@@ -18,6 +18,9 @@ mod stream;
 mod table;
 mod text;
 
+#[cfg(feature = "cli")]
+pub(crate) use directory::{RUN_KEY, RUN_MANIFEST};
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Results;
 use encoding_rs_io::DecodeReaderBytesBuilder;

@@ -7,7 +7,7 @@ use super::stream::Stream;
 use super::table::Table;
 use super::{line, reflow, settle};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Note, Results};
+use crate::model::{Note, Results, words};
 use std::io::Read;
 use std::mem::take;
 
@@ -164,6 +164,10 @@ impl Text {
             if line.contains("\\begin{tabular}") {
                 self.other_format =
                     Some("this is JMH's LaTeX format, which has no Mode or Cnt; rerun with -rf json");
+            } else if line.contains("enchmark") && line.contains('|') && words::side(line).is_some() {
+                self.other_format = Some(
+                    "a table with a column for each side is not read; paste JMH's own two tables, one below the other",
+                );
             } else if line.contains("\"primaryMetric\"") {
                 self.other_format =
                     Some("it holds JMH's JSON amid other text; keep the JSON alone, from [ to ]");

@@ -55,7 +55,7 @@ fn inert(cell: String) -> String {
 
 const HEADS: &str = "metric baseline variant unit base_score base_error base_count base_forks \
     score error count forks change overhead overhead_low overhead_high difference welch_p welch_p_adjusted \
-    pooled_p pooled_p_adjusted limit limit_kind verdict fails forks_needed nmt setup notes";
+    pooled_p pooled_p_adjusted limit limit_kind verdict fails undecided forks_needed nmt setup notes";
 
 pub(super) fn render(report: &Report) -> String {
     let mut csv = Csv::new(report.comparisons.iter().map(|row| &row.subject.id), HEADS);
@@ -91,6 +91,7 @@ fn cells(row: &Comparison, baseline: &str) -> Vec<String> {
         row.limit.kind().to_owned(),
         row.verdict.name().to_owned(),
         row.fails.to_string(),
+        row.undecided.to_string(),
         cell(row.forks_needed),
     ]);
     cells.extend([cell(row.subject.nmt.map(|mode| mode.name())), cell(row.subject.setup.as_ref())]);

@@ -19,9 +19,13 @@ enum Facet<'r> {
     Metric,
 }
 
-/// An empty value must be seen to be one.
-pub(super) fn visible(value: &str) -> &str {
-    if value.is_empty() { "\"\"" } else { value }
+/// An empty value must be seen to be one, and so must the spaces around a value.
+pub(super) fn quote_for(value: &str) -> &'static str {
+    if value.is_empty() || value.trim() != value { "\"" } else { "" }
+}
+
+fn visible(value: &str) -> String {
+    [quote_for(value), value, quote_for(value)].concat()
 }
 
 impl Facet<'_> {
@@ -39,7 +43,7 @@ impl Facet<'_> {
 
     fn value(&self, subject: &Subject, metric: &str) -> String {
         match self {
-            Self::Param(name) => subject.id.params.get(name).map_or("", visible).to_owned(),
+            Self::Param(name) => subject.id.params.get(name).map_or_else(String::new, visible),
             Self::ParamsBut(constant) => {
                 let own = subject.id.params.iter().filter(|(name, _)| !constant.contains(name));
                 own.map(|(name, value)| format!("{name}={}", visible(value))).collect::<Vec<_>>().join(" ")

@@ -118,9 +118,9 @@ impl<'r> Sheet<'r> {
             (Verdict::Missing, _) if !row.fails => "allowed".to_owned(),
             (Verdict::Failed | Verdict::Missing | Verdict::Added, _) => return String::new(),
             (Verdict::Ok, _) if row.is_within_a_byte() => return "<1 B/op apart".to_owned(),
-            _ if row.undecided => "undecided".to_owned(),
+            _ if row.undecided => "(undecided)".to_owned(),
             (Verdict::Suspect | Verdict::Inconclusive, _) if settings.sequential.is_some() => {
-                "cleared".to_owned()
+                "(stopped early)".to_owned()
             }
             (Verdict::Suspect | Verdict::Inconclusive, Some(forks)) => format!("~{forks} forks"),
             (Verdict::Suspect | Verdict::Inconclusive, None) => format!(">{MOST_FORKS_ADVISED} forks"),

@@ -84,10 +84,11 @@ pub(super) fn overall(overall: &Overall) -> [String; 4] {
 
 /// The overall means that say more than a single row does.
 pub(super) fn overalls(report: &Report) -> impl Iterator<Item = &Overall> {
-    report
-        .overall
-        .iter()
-        .filter(|own| own.rows > 1 || own.verdict == Verdict::Regressed || report.variants.len() > 2)
+    let is_news = |own: &Overall| {
+        own.verdict == Verdict::Regressed
+            && report.comparisons.iter().all(|row| row.verdict != Verdict::Regressed)
+    };
+    report.overall.iter().filter(move |own| own.rows > 1 || report.variants.len() > 2 || is_news(own))
 }
 
 /// The report's notes, and then each of the rows' once, with the rows that it is about.
@@ -149,7 +150,7 @@ fn advice(report: &Report) -> Option<String> {
             _ if report.unfinished => Some("The same jmhstat run command measures on from here.".to_owned()),
             0 => None,
             _ => Some(format!(
-                "Still undecided at the limit of {} forks or of time: {}. A run with a higher limit may settle that.",
+                "Still undecided at the limit of {} forks or of time: {}. A run with a higher --max-forks and a new --out may settle that.",
                 rule.max_forks,
                 counted(undecided, "row")
             )),
@@ -182,7 +183,7 @@ fn next_step(report: &Report) -> Option<String> {
     let sentence = if regressed && report.settings.sequential.is_none() {
         "If the cost is expected, accept it with --budget. If the machine may have drifted, confirm with jmhstat run."
     } else if regressed {
-        "If the cost is expected, accept it with --budget."
+        "If the cost is expected, accept it with --budget; jmhstat gate on the run's folder does so without measuring again."
     } else if verdicts().any(|verdict| verdict == Verdict::Missing) {
         "If a benchmark was removed on purpose, allow that with a may-be-missing rule or with --fail-on failed."
     } else {

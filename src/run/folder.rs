@@ -2,19 +2,17 @@
 //! loses at most the fork that was running.
 
 use super::forks::Forks;
-use super::manifest::{self, Failure, Manifest};
+use super::manifest::{Failure, Manifest};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Staged;
 use crate::model::{Entry, Environment, Origin, Results};
 use crate::policy::{Config, Options};
-use crate::read::Reader;
+use crate::read::{RUN_KEY, RUN_MANIFEST, Reader};
 use serde_json::value::RawValue;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-const MANIFEST: &str = "manifest.json";
 
 pub(crate) struct Folder {
     path: PathBuf,
@@ -24,14 +22,14 @@ pub(crate) struct Folder {
 impl Folder {
     /// The run in the directory `path`, if it holds one.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let file = path.join(MANIFEST);
+        let file = path.join(RUN_MANIFEST);
         if !file.is_file() {
             return Ok(None);
         }
         let text = String::from_utf8_lossy(&fs::read(&file).map_err(Error::io(&file))?).into_owned();
         // An empty one is taken for a run's, lest its variants be read as one input.
         let manifest =
-            (text.contains(manifest::KEY) || text.is_empty()).then(|| Manifest::parse(&text)).transpose();
+            (text.contains(RUN_KEY) || text.is_empty()).then(|| Manifest::parse(&text)).transpose();
         Ok(manifest
             .map_err(|error| error.in_file(file.display()))?
             .map(|manifest| Self { path: path.to_owned(), manifest }))
@@ -55,7 +53,8 @@ impl Folder {
         };
         if let Some(what) = folder.manifest.difference(&wanted) {
             return refuse(format!(
-                "holds a run with {what}, which is left as it is; choose another folder with --out, or remove this one"
+                "holds a run with {what}, which is left as it is; choose another folder with --out, or remove this one. To judge its forks by other options, use `jmhstat gate {}`",
+                path.display()
             ));
         }
         folder.set_finished(false)?;
@@ -185,7 +184,7 @@ impl Folder {
     }
 
     fn save_manifest(&self) -> Result<()> {
-        let file = self.path.join(MANIFEST);
+        let file = self.path.join(RUN_MANIFEST);
         let text = serde_json::to_string_pretty(&self.manifest)
             .map_err(|cause| Error::usage(cause).in_file(file.display()))?;
         Staged::new(&file, (text + "\n").as_bytes())?.commit()

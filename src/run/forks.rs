@@ -87,11 +87,12 @@ impl Forks {
         self.alive(case).map(|(_, forks)| forks).min()
     }
 
-    /// An input for each variant. Forks of an interrupted round have no partners yet, and are left out.
+    /// The [inputs](Self::inputs) of all cases.
     pub fn whole_rounds(&self, labels: &[String]) -> Vec<Results> {
         self.inputs(self.cases(), labels)
     }
 
+    /// An input for each variant. Forks of an interrupted round have no partners yet, and are left out.
     pub fn inputs(&self, cases: Range<usize>, labels: &[String]) -> Vec<Results> {
         let empty = Results { sections: vec![Section::default()], ..Results::default() };
         let mut inputs: Vec<Results> = labels.iter().map(|label| empty.clone().labelled(label)).collect();

@@ -3,7 +3,7 @@
 use super::folder::{self, Folder};
 use super::jvm::{self, Stop};
 use super::manifest::Failure;
-use super::plan::{Job, Plan};
+use super::plan::{self, Job, Plan};
 use super::progress::Progress;
 use super::schedule::{Lab, Turn};
 use crate::error::{Error, ErrorKind, Result};
@@ -47,6 +47,12 @@ impl<'a> Jmh<'a> {
 
     /// The fork's results and failures, once they are saved.
     fn collect(&mut self, job: &Job, turn: Turn, status: ExitStatus) -> Result<Vec<Entry>> {
+        let jar = &self.plan.manifest.variants[turn.variant].jar;
+        if plan::stamp(jar) != self.plan.stamps[turn.variant] {
+            return Err(
+                Error::usage("changed during the run; the last fork was not kept").in_file(jar.display())
+            );
+        }
         let read = |extension: &str| {
             let path = self.folder.scratch(extension);
             fs::read(&path).map_err(Error::io(&path))

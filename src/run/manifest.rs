@@ -1,14 +1,14 @@
 //! `manifest.json`: what a run's folder was measured from, and by which rule.
 
 use super::schedule::Design;
-use super::variants::{Variant, is_label};
+use super::variants::{self, Variant, is_label};
 use crate::error::{Error, Result};
-use crate::model::{Identity, Nmt};
+use crate::model::Identity;
 use crate::policy::{By, Config, Options, Sequential};
+use crate::read::RUN_KEY;
 use serde::{Deserialize, Serialize};
 
-/// The key by which the file is known, and whose value is the version of the folder's format.
-pub(super) const KEY: &str = "jmhstat_run";
+/// The version of the folder's format.
 const VERSION: u64 = 1;
 
 /// What one start of JMH measures: a benchmark in one mode, with one value of each parameter that
@@ -70,7 +70,7 @@ impl Manifest {
         let damaged = |cause: serde_json::Error| {
             Error::malformed(cause.line() as u64, format!("the manifest is damaged: {cause}"))
         };
-        let version = serde_json::from_str::<serde_json::Value>(text).map_err(damaged)?[KEY].as_u64();
+        let version = serde_json::from_str::<serde_json::Value>(text).map_err(damaged)?[RUN_KEY].as_u64();
         if let Some(version) = version.filter(|&version| version > VERSION) {
             return Err(Error::usage(format!(
                 "is of version {version}, and this jmhstat reads up to {VERSION}; upgrade it"
@@ -99,8 +99,7 @@ impl Manifest {
 
     /// `options`, with the run's variants, baseline and stopping rule wherever it has none.
     pub fn complete(&self, options: Options) -> Options {
-        let is_mode = |variant: &Variant| variant.jvm_args == [[Nmt::FLAG, &variant.label].concat()];
-        let own = if self.variants.iter().all(is_mode) { By::Nmt } else { By::File };
+        let own = variants::by(&self.variants);
         match &options.by {
             // Forks are paired only across the run's own variants.
             Some(by) if *by != own && *by != By::File => options,
@@ -139,7 +138,10 @@ impl Manifest {
             ),
             ("other JMH arguments", self.jmh_args != other.jmh_args),
             ("another --max-forks", self.stopping.max_forks != other.stopping.max_forks),
-            ("other options", self.design().options != other.design().options || self.cases != other.cases),
+            (
+                "other options or benchmarks",
+                self.design().options != other.design().options || self.cases != other.cases,
+            ),
         ];
         differences.into_iter().find(|(_, differs)| *differs).map(|(what, _)| what)
     }

@@ -20,10 +20,10 @@ mod schedule;
 mod variants;
 
 pub(crate) use folder::Folder;
-pub(crate) use variants::{Request, labelled};
+pub(crate) use variants::Request;
 
 use crate::error::Result;
-use crate::model::words::counted;
+use crate::model::{Results, words::counted};
 use crate::policy::Config;
 use jvm::Stop;
 use lab::Jmh;
@@ -33,14 +33,16 @@ use std::path::Path;
 use std::time::Duration;
 
 /// Measures what `request` asks for into the folder `out`, or goes on with what is there.
+/// `earlier` is what the results will be held against.
 pub(crate) fn measure(
     request: &Request,
     config: Config,
+    earlier: &[Results],
     out: &Path,
     time_limit: Option<Duration>,
 ) -> Result<Folder> {
     let stop = Stop::new(time_limit)?;
-    let plan = Plan::new(request, config)?;
+    let plan = Plan::new(request, config, earlier)?;
     let (mut folder, _lock) = Folder::claim(out, plan.manifest.clone())?;
     let mut forks = folder.forks(false)?;
     let design = folder.manifest.design();

@@ -4,15 +4,17 @@
 use super::arguments::{Arguments, SLOTS};
 use super::catalogue::{self, Declared};
 use super::jvm;
-use super::manifest::{Case, Manifest};
-use super::variants::{Request, Variant};
-use crate::compare::compare;
+use super::manifest::{Case, Failure, Manifest};
+use super::variants::{self, Request, Variant};
+use crate::compare::compare_against;
 use crate::error::{Error, Result};
-use crate::model::{Entry, Identity, Mode, Origin, Params, Results, Section, words};
+use crate::model::{Identity, Mode, Params, Results, Section, words};
 use crate::policy::{By, Config, Options, Sequential};
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::SystemTime;
 
 /// One fork of one case in one variant.
 pub(super) struct Job {
@@ -27,13 +29,16 @@ pub(super) struct Plan {
     pub manifest: Manifest,
     /// By case and variant.
     pub jobs: HashMap<(usize, usize), Job>,
+    /// The [`stamp`] of each variant's jar.
+    pub stamps: Vec<Option<(u64, SystemTime)>>,
 }
 
 impl Plan {
-    pub fn new(request: &Request, config: Config) -> Result<Self> {
+    pub fn new(request: &Request, config: Config, earlier: &[Results]) -> Result<Self> {
         let (arguments, options) = (Arguments::parse(&request.jmh_args)?, config.options());
         let mut variants = request.variants()?;
-        let baseline = baseline(&variants, &options)?;
+        let baseline = baseline(&variants, &options, earlier)?;
+        let stamps = variants.iter().map(|variant| stamp(&variant.jar)).collect();
         let (mut cases, mut places, mut jobs, mut comparisons) =
             (Vec::<Case>::new(), HashMap::default(), HashMap::default(), 0);
         let mut unused: Vec<&String> = arguments.params.keys().collect();
@@ -84,25 +89,40 @@ impl Plan {
         Ok(Self {
             manifest: Manifest::new(variants, baseline, request.jmh_args.clone(), stopping, config, cases),
             jobs,
+            stamps,
         })
     }
 }
 
 /// The base variant. Comparing stand-ins for the results checks every option that names a variant.
-fn baseline(variants: &[Variant], options: &Options) -> Result<String> {
-    if options.by.as_ref().is_some_and(|by| !matches!(by, By::File | By::Nmt)) {
+fn baseline(variants: &[Variant], options: &Options, earlier: &[Results]) -> Result<String> {
+    let own = variants::by(variants);
+    if options.by.as_ref().is_some_and(|by| *by != own && *by != By::File) {
         return Err(Error::usage(
             "`run` compares its own variants, so `by` does not apply; use it with `gate` on the results",
         ));
     }
     let id =
         Identity { benchmark: "a.b".to_owned(), params: Params::default(), mode: Mode::Avgt, threads: None };
-    let entry = Entry { failure: Some(String::new()), ..Entry::new(id, Origin::Json, 0) };
-    let stand_in = Results { entries: vec![entry], sections: vec![Section::default()], ..Results::default() };
-    let inputs: Vec<Results> =
-        variants.iter().map(|variant| stand_in.clone().labelled(&variant.label)).collect();
-    let options = Options { by: Some(By::File), include: Vec::new(), exclude: Vec::new(), ..options.clone() };
-    Ok(compare(&inputs, &options)?.baseline().to_owned())
+    let stand_in = |variant: &Variant| {
+        let vm_options = Some(variant.jvm_args.join(" "));
+        let entries = vec![Failure { id: id.clone(), variant: 0, vm_options, reason: String::new() }.entry()];
+        Results { entries, sections: vec![Section::default()], ..Results::default() }.labelled(&variant.label)
+    };
+    let inputs: Vec<Results> = variants.iter().map(stand_in).collect();
+    let options = Options {
+        by: Some(own),
+        include: Vec::new(),
+        exclude: Vec::new(),
+        metrics: Vec::new(),
+        ..options.clone()
+    };
+    Ok(compare_against(&inputs, earlier, &options)?.baseline().to_owned())
+}
+
+/// What shows that a file was replaced, without reading it beside a measurement.
+pub(super) fn stamp(jar: &Path) -> Option<(u64, SystemTime)> {
+    jar.metadata().ok().and_then(|own| Some((own.len(), own.modified().ok()?)))
 }
 
 /// Records which jar and which Java a variant has, and returns JMH's list of what is selected.
@@ -135,7 +155,8 @@ fn choices<'a>(
             )));
         }
         let is_plain = |value: &&str| {
-            value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
+            value.trim() == *value
+                && value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
         };
         let own = listed
             .get(&**name)

@@ -150,6 +150,19 @@ fn forks_go_to_the_undecided_and_what_stays_so_is_said_to() {
 }
 
 #[test]
+fn a_row_is_not_cleared_into_a_verdict_that_fails() {
+    let suite = synthetic(6, 0.3);
+    let mut lab = Recording::new(&suite, 6, 1.0);
+    let ((mut design, mut forks), mut rng) = (lab.empty(), Rng::with_seed(6));
+    design.options.fail_on.push(crate::policy::FailOn::Inconclusive);
+    schedule::run(&design, &mut forks, &mut lab, &mut rng).unwrap();
+    let report = compare(&forks.whole_rounds(&design.labels), &design.options).unwrap();
+    let failing: Vec<usize> =
+        report.comparisons().iter().filter(|row| row.fails()).map(|row| row.forks()).collect();
+    assert!(!failing.is_empty() && failing.iter().all(|&forks| forks == MAX_FORKS), "{failing:?}");
+}
+
+#[test]
 fn a_gross_regression_is_called_at_the_first_look() {
     let suite = synthetic(3, 0.01);
     let mut lab = Recording::new(&suite, 3, 3.0);

@@ -4,21 +4,12 @@ use super::arguments::words;
 use crate::error::{Error, Result};
 use crate::model::{Nmt, Results};
 use crate::pairing;
+use crate::policy::By;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A path, and the label that the user gave it.
 type Labelled = (Option<String>, PathBuf);
-
-/// Splits `LABEL=PATH`, unless the whole is the name of a file.
-pub(crate) fn labelled(argument: &Path) -> Labelled {
-    match argument.to_str().and_then(|text| text.split_once('=')) {
-        Some((label, path)) if !label.is_empty() && !argument.exists() => {
-            (Some(label.to_owned()), path.into())
-        }
-        _ => (None, argument.to_owned()),
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Request {
@@ -41,6 +32,12 @@ pub(super) struct Variant {
     /// What `java -version` says.
     pub java_version: String,
     pub jvm_args: Vec<String>,
+}
+
+/// What tells a run's variants apart.
+pub(super) fn by(variants: &[Variant]) -> By {
+    let is_mode = |variant: &Variant| variant.jvm_args == [[Nmt::FLAG, &variant.label].concat()];
+    if variants.iter().all(is_mode) { By::Nmt } else { By::File }
 }
 
 fn is_label_char(c: char) -> bool {
@@ -158,7 +155,14 @@ mod tests {
     use super::*;
 
     fn variants(jars: &[&str], javas: &[&str], flags: &[&str]) -> Result<Vec<Variant>> {
-        let paths = |all: &[&str]| all.iter().map(|one| labelled(Path::new(one))).collect();
+        let paths = |all: &[&str]| {
+            all.iter()
+                .map(|one| {
+                    one.split_once('=')
+                        .map_or((None, one.into()), |(label, path)| (Some(label.into()), path.into()))
+                })
+                .collect()
+        };
         Request {
             jars: paths(jars),
             javas: paths(javas),

@@ -60,6 +60,10 @@ fn a_bad_request_is_refused_before_anything_is_written() {
     dir.run("run plain.jar").ends(2, &["two variants"]);
     dir.run("run plain.jar --nmt --budget detial=5").ends(2, &["detial"]);
     dir.run("run plain.jar --nmt -- -f 3").ends(2, &["--max-forks"]);
+    dir.run("run plain.jar --variant a= --variant b=-XX:NativeMemoryTracking=detail --by nmt")
+        .ends(2, &["its own variants"]);
+    dir.run("run plain.jar --nmt --against $RUNS/mixed.json").ends(2, &["--against"]);
+    dir.run("run plain.jar --nmt --against $DATA/nmt-table.txt").ends(2, &["not a JMH benchmarks jar"]);
     assert!(!dir.path("jmhstat-run").exists());
 }
 
@@ -87,8 +91,8 @@ fn annotated_flags_and_awkward_parameters_survive() {
         .run(&format!("{SLOWER} --format json -- parameterised -jvmArgsPrepend -Dmine=1"))
         .ends(1, &[])
         .json();
-    assert_eq!(column(&report["comparisons"], "/params/text"), json!(["a,b", "x & y"]));
-    assert_eq!(verdicts(&report), json!(["regressed", "regressed"]));
+    assert_eq!(column(&report["comparisons"], "/params/text"), json!(["a,b", " a,b ", "x & y"]));
+    assert_eq!(verdicts(&report), json!(["regressed", "regressed", "regressed"]));
 }
 
 #[test]
@@ -131,6 +135,17 @@ fn a_killed_run_resumes_and_no_other_joins_it() {
 
     dir.run(&line).ends(1, &["going on from", "REGRESSED"]);
     assert!(forks(&dir, "a").starts_with(&saved) && forks(&dir, "a").len() == forks(&dir, "b").len());
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_jar_that_is_rebuilt_in_mid_run_stops_it() {
+    let (dir, _alone) = lab();
+    let run = start(&dir, &format!("{SLOWER} -- sleeping"));
+    wait_until(|| !forks(&dir, "a").is_empty());
+    std::fs::copy(&*JAR, dir.path("new.jar")).unwrap();
+    std::fs::rename(dir.path("new.jar"), dir.path("b.jar")).unwrap();
+    Ran::from(run.wait_with_output().unwrap()).ends(2, &["b.jar: changed during the run"]);
 }
 
 #[cfg(target_os = "linux")]

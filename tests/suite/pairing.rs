@@ -123,6 +123,30 @@ fn a_parameter_that_went_through_a_data_frame_still_matches() {
 }
 
 #[test]
+fn values_that_differ_in_their_spaces_are_different_parameters() {
+    let side = |levels: [f64; 2]| {
+        file(
+            ["a", " a "]
+                .into_iter()
+                .zip(levels)
+                .map(|(text, level)| and(steady("a.B.c", level), json!({"params": {"text": text}}))),
+        )
+    };
+    let dir = Dir::new().with("a", side([10.0, 10.0])).with("b", side([50.0, 10.0]));
+    assert_eq!(verdicts(&dir.json("gate a b")), json!(["regressed", "ok"]));
+}
+
+#[test]
+fn a_word_of_a_long_label_names_its_side() {
+    let dir = Dir::new()
+        .with("paste", format!("With the patch I get\n{HEADER}{SLOW}what trunk has\n{HEADER}{FAST}"));
+    assert_doubled(&dir.json("gate paste --baseline trunk"), "what trunk has");
+    dir.with("paste", "| Benchmark | Before | After |\n| fire | 1.0 | 2.0 |")
+        .run("gate paste")
+        .ends(2, &["a column for each side"]);
+}
+
+#[test]
 fn shards_add_benchmarks_and_repeated_runs_add_forks() {
     let dir = Dir::new()
         .with("a/1.json", file([steady("a.B.c", 10.0)]))

@@ -98,6 +98,19 @@ fn less_throughput_is_a_positive_overhead() {
 }
 
 #[test]
+fn a_whole_suite_can_regress_where_no_row_does() {
+    let open =
+        |name: &str| Reader::new().open(format!("{ROOT}/data/cases/whole-suite-slower/{name}.json")).unwrap();
+    let report = jmhstat::compare(&["base", "new"].map(open), &Options::default()).unwrap();
+    assert!(
+        !report.passed()
+            && report.incidents().is_empty()
+            && report.comparisons().iter().all(|row| !row.fails())
+    );
+    assert_eq!(report.overall("new").unwrap().1, Verdict::Regressed);
+}
+
+#[test]
 fn the_interval_excludes_zero_exactly_when_p_is_below_alpha() {
     let mut rng = Rng::with_seed(4);
     let rows = rows(&in_nanoseconds([&random_side(&mut rng), &random_side(&mut rng)]));

@@ -41,6 +41,12 @@ fn a_run_folder_that_lost_a_file_or_is_from_the_future_is_refused() {
 }
 
 #[test]
+fn the_library_does_not_merge_a_runs_variants() {
+    let error = jmhstat::Reader::new().open(format!("{ROOT}/tests/fixtures/run-1")).unwrap_err();
+    assert_eq!(error.kind(), jmhstat::ErrorKind::Usage);
+}
+
+#[test]
 fn a_config_of_version_1_sets_every_option() {
     let config = data("../tests/fixtures/jmhstat-1.toml");
     let dir = Dir::new().with("jmhstat.toml", config).with("old.txt", data("nmt-table.txt"));

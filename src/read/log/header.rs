@@ -149,7 +149,7 @@ fn params(value: &str) -> Params {
         }
     }
     pairs.push((first, &text[first.len() + 2..end]));
-    pairs.into_iter().rev().collect()
+    pairs.into_iter().rev().map(|(name, value)| (name, value.strip_prefix(' ').unwrap_or(value))).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use crate::compare::SCORE;
 use crate::model::words::{counted, listed};
 use crate::model::{Entry, Identity, Measurement, Note, Results};
 use crate::report::grid::{self, Column, Grid};
-use crate::report::{csv, figures, labels};
+use crate::report::labels::quote_for;
+use crate::report::{csv, figures};
 use crate::{pairing, parallel};
 use anstyle::Style;
 use foldhash::HashSet;
@@ -89,7 +90,10 @@ impl<'a> Rows<'a> {
         if metric == SCORE || entry.primary.is_none() {
             self.cell([&id.benchmark, label[0], label[1]]);
             self.cell(
-                id.params.iter().flat_map(|(name, value)| [" ", name, "=", labels::visible(value)]).skip(1),
+                id.params
+                    .iter()
+                    .flat_map(|(name, value)| [" ", name, "=", quote_for(value), value, quote_for(value)])
+                    .skip(1),
             );
             for text in [id.mode.name(), &csv::cell(id.threads), &csv::cell(own.fork_count)] {
                 self.cell([text]);
