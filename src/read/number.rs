@@ -137,9 +137,8 @@ impl Printed {
         }
         let (mut rest, mut word) = last_word(rest);
         let mut error = None;
-        if let (before, level) = last_word(rest)
-            && level.ends_with("9%)")
-        {
+        let (before, level) = last_word(rest);
+        if level.ends_with("9%)") {
             error = Number::parse(word);
             // Where the sign was dropped or stands apart, the score is one word further.
             (rest, word) = last_word(before);
