@@ -100,3 +100,20 @@ fn every_link_leads_somewhere() {
         }
     }
 }
+
+/// `cargo install --git URL` searches all but hidden folders and `target`, and must find one package.
+#[test]
+fn installing_from_git_needs_no_package_name() {
+    let (mut pending, mut manifests) = (vec![PathBuf::from(ROOT)], Vec::new());
+    while let Some(folder) = pending.pop() {
+        for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+            match &*entry.file_name().to_string_lossy() {
+                "Cargo.toml" => manifests.push(entry.path()),
+                name if name == "target" || name.starts_with('.') => {}
+                _ if entry.file_type().unwrap().is_dir() => pending.push(entry.path()),
+                _ => {}
+            }
+        }
+    }
+    assert_eq!(manifests, [Path::new(ROOT).join("Cargo.toml")]);
+}
