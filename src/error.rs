@@ -1,4 +1,7 @@
-//! What can go wrong, as values.
+//! The one error type of the library and the command.
+//!
+//! An error starts as a kind and a message. Each caller that knows more adds it on the way up: the
+//! reader of a format adds the line, and whoever opened the file adds its name.
 
 use std::fmt;
 
@@ -25,13 +28,15 @@ pub struct Error {
     file: Option<String>,
     line: Option<u64>,
     message: String,
+    /// The failure of the operating system behind an error of the kind `Io`.
+    source: Option<std::io::Error>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, file: None, line: None, message: message.to_string() }
+        Self { kind, file: None, line: None, message: message.to_string(), source: None }
     }
 
     pub(crate) fn usage(message: impl fmt::Display) -> Self {
@@ -68,7 +73,8 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, cause)
+        let error = Self::new(ErrorKind::Io, &cause);
+        Self { source: Some(cause), ..error }
     }
 }
 

@@ -29,10 +29,13 @@ mod compare;
 mod error;
 #[cfg(feature = "cli")]
 mod file;
+mod group;
 mod model;
 mod pairing;
 mod parallel;
 mod policy;
+#[cfg(feature = "cli")]
+mod process;
 mod profile;
 mod read;
 mod report;

@@ -1,105 +1,124 @@
-//! The `jmhstat` command: flags in, exit codes out. clap's types stop here.
+//! The `jmhstat` command: it turns flags into calls of the library, and outcomes into exit codes.
+//!
+//! Each subcommand has a file of its own, with its flags, its help and an `execute` method. They
+//! share the [flags] that select and judge, the reading of [inputs], and the [output] of reports.
+//! clap's types go no further than this module.
 
-mod args;
+mod compare;
+mod flags;
 mod inputs;
+mod manual;
 mod output;
+mod profile;
+mod run;
 mod settings;
+mod show;
 
-use crate::compare::{Outcome, compare_against};
 use crate::error::Result;
-use crate::policy::Config;
-use crate::profile::Survey;
-use crate::report::{profiles, results};
-use crate::run;
-use args::{Cli, Command, Judging, ProfileFormat, ShowFormat};
-use clap::{CommandFactory, Parser};
-use inputs::Inputs;
-use output::Output;
-use settings::Settings;
-use std::io::Write;
-use std::mem::ManuallyDrop;
+use clap::{Parser, Subcommand, ValueEnum};
 use std::process::ExitCode;
 
-const GATE_FAILED: u8 = 1;
-const BAD_INPUT: u8 = 2;
+/// How a command ends. Scripts depend on these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    /// The gate failed, or a regression was found.
+    Failed = 1,
+    /// The usage or the input was bad, or nothing could be decided.
+    NoVerdict = 2,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  jmhstat compare before.json after.json   What changed, and is it real?
+  jmhstat gate before.json after.json      The same, and exit 1 on a regression
+  jmhstat gate nmt.log --budget detail=50% One log with several NMT modes
+  jmhstat run benchmarks.jar --nmt         Measure NMT's overhead, interleaved
+  jmhstat profile before.log after.log     Where did the time go?
+
+Exit codes: 0 success, 1 the gate failed, 2 bad usage or input.";
+
+/// Tells whether a difference between JMH results is real.
+///
+/// Reads JMH's logs, tables, JSON and CSV, tests each difference with the noise between JVMs
+/// allowed for, and gives the overhead with its interval.
+#[derive(Parser)]
+#[command(name = "jmhstat", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour; `auto` follows the terminal and NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    color: Colour,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Colour {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Colour {
+    fn write_global(self) {
+        use anstream::ColorChoice::{Always, Auto, Never};
+        [Auto, Always, Never][self as usize].write_global();
+    }
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Measure the variants interleaved, until each verdict is settled, and gate on them
+    Run(run::Run),
+
+    /// Report which differences are significant; exits 0 whatever it finds
+    #[command(after_help = compare::HELP.replace("jmhstat gate", "jmhstat compare"))]
+    Compare(compare::Compare),
+    /// The same report with a verdict for CI: exits 1 if it fails, 2 if it could test nothing
+    #[command(after_help = compare::HELP)]
+    Gate(compare::Compare),
+
+    /// Show what was read from the inputs
+    Show(show::Show),
+    /// Show where the time goes and, with two sides, where it moved
+    Profile(profile::Profile),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
+}
+
+impl Command {
+    fn execute(self) -> Result<Exit> {
+        match self {
+            Self::Run(command) => command.execute(),
+
+            Self::Compare(command) => command.execute(false),
+            Self::Gate(command) => command.execute(true),
+
+            Self::Show(command) => command.execute(),
+            Self::Profile(command) => command.execute(),
+            Self::Completions(command) => command.execute(),
+            Self::Man(command) => command.execute(),
+        }
+    }
+}
 
 /// Runs the command line that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.color.write_global();
-    ExitCode::from(execute(cli.command).unwrap_or_else(|error| {
+    let exit = cli.command.execute().unwrap_or_else(|error| {
         output::complain(&error);
-        BAD_INPUT
-    }))
+        Exit::NoVerdict
+    });
+    ExitCode::from(exit as u8)
 }
 
-// Freeing a large input piece by piece takes a noticeable time, and the process is about to end:
-// hence `ManuallyDrop`.
-fn execute(command: Command) -> Result<u8> {
-    match command {
-        Command::Compare { inputs, judging } => judge(&inputs.paths, judging, false),
-        Command::Gate { inputs, judging } => judge(&inputs.paths, judging, true),
-        Command::Show { inputs, format } => {
-            let inputs = ManuallyDrop::new(Inputs::read(&inputs.paths, false)?);
-            output::print(|out| match format {
-                ShowFormat::Text => results::text(&inputs.all, out),
-                ShowFormat::Json => results::json(&inputs.all, out),
-                ShowFormat::Csv => results::csv(&inputs.all, out),
-            })?;
-            Ok(0)
-        }
-        Command::Profile { inputs, sides, top, format } => {
-            let inputs = ManuallyDrop::new(Inputs::read(&inputs.paths, true)?);
-            let survey = ManuallyDrop::new(Survey::of(&inputs.all, &inputs.options(&sides.config()))?);
-            output::print(|out| match format {
-                ProfileFormat::Text => profiles::text(&survey, top, out),
-                ProfileFormat::Json => profiles::json(&survey, out),
-            })?;
-            Ok(0)
-        }
-        Command::Run { measuring, judging } => {
-            let config = Settings::read(judging)?.config(None);
-            let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
-            let folder = run::measure(
-                &measuring.request(),
-                config.clone(),
-                &earlier.all,
-                &measuring.out,
-                measuring.time_limit,
-            )?;
-            report(&Inputs::of_run(folder, true)?, &earlier, &config, &output, true)
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "jmhstat", &mut script);
-            output::print(|out| out.write_all(&script)).map(|()| 0)
-        }
-        Command::Man { directory: Some(directory) } => {
-            std::fs::create_dir_all(&directory)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory))
-                .map_err(crate::Error::io(&directory))?;
-            Ok(0)
-        }
-        Command::Man { directory: None } => {
-            output::print(|out| clap_mangen::Man::new(Cli::command()).render(out)).map(|()| 0)
-        }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_definitions_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
     }
-}
-
-fn judge(paths: &[std::path::PathBuf], judging: Judging, is_gate: bool) -> Result<u8> {
-    let settings = Settings::read(judging)?;
-    let inputs = ManuallyDrop::new(Inputs::read(paths, true)?);
-    let config = settings.config(inputs.only_run()?.map(run::Folder::config));
-    report(&inputs, &inputs::earlier(&config)?, &config, &Output::new(&config, paths)?, is_gate)
-}
-
-fn report(inputs: &Inputs, earlier: &Inputs, config: &Config, output: &Output, is_gate: bool) -> Result<u8> {
-    let mut report = ManuallyDrop::new(compare_against(&inputs.all, &earlier.all, &inputs.options(config))?);
-    report.is_gate = is_gate;
-    output.write(&report)?;
-    Ok(match report.outcome() {
-        Outcome::Failed if is_gate => GATE_FAILED,
-        Outcome::Undecided if is_gate => BAD_INPUT,
-        _ => 0,
-    })
 }

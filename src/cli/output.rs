@@ -1,11 +1,13 @@
 //! Where reports and errors go.
+//!
+//! A command hands its findings over as a [`Document`]. One format of it is printed, and each
+//! `--report` file gets the format that its extension names.
 
 use super::inputs::labelled;
-use crate::compare::Report;
 use crate::error::{Error, Result};
 use crate::file::Staged;
 use crate::policy::{Config, Format};
-use crate::report::printable;
+use crate::report::{Document, Layout, printable};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -65,28 +67,32 @@ impl Output {
         Ok(Self { format: config.format.as_ref().map_or(Format::Text, |format| format.value), files })
     }
 
-    /// No file is replaced until all are written.
-    pub fn write(&self, report: &Report) -> Result<()> {
+    /// Refuses any format but `formats`, for a command that does not have them all.
+    #[allow(dead_code)]
+    pub fn only(self, formats: &[Format]) -> Result<Self> {
+        let mut wanted = self.files.iter().map(|(_, format)| *format).chain([self.format]);
+        match wanted.find(|format| !formats.contains(format)) {
+            Some(format) => Err(Error::usage(format!("this command has no report in the format {format:?}"))),
+            None => Ok(self),
+        }
+    }
+
+    /// Prints the document and writes its files. No file is replaced until all are written.
+    pub fn write(&self, document: &impl Document) -> Result<()> {
+        let plain = Layout::default();
         let staged: Vec<Staged> = self
             .files
             .iter()
-            .map(|(path, format)| Staged::new(path, report.render(*format).as_bytes()))
+            .map(|(path, format)| Staged::new(path, document.render_as(*format, plain).as_bytes()))
             .collect::<Result<_>>()?;
         staged.into_iter().try_for_each(Staged::commit)?;
         if self.format == Format::Text && AutoStream::choice(&io::stdout()) != ColorChoice::Never {
-            return unless_closed(anstream::stdout().write_all(report.coloured().as_bytes()));
+            let text = document.render_as(Format::Text, Layout { colour: true, ..plain });
+            return unless_closed(anstream::stdout().write_all(text.as_bytes()));
         }
-        print(|out| out.write_all(report.render(self.format).as_bytes()))?;
-        // CSV has no place for notes, and a CI log should say why a gate failed whatever is printed.
-        let notes = report
-            .notes()
-            .iter()
-            .filter(|_| self.format == Format::Csv)
-            .map(|note| format!("note: {}", printable(note.message())));
-        let is_unsaid =
-            report.is_gate && !report.passed() && !matches!(self.format, Format::Text | Format::Github);
-        for line in notes.chain(is_unsaid.then(|| report.verdict_line())) {
-            let _ = writeln!(io::stderr(), "{line}");
+        print(|out| out.write_all(document.render_as(self.format, plain).as_bytes()))?;
+        for line in document.asides(self.format) {
+            let _ = writeln!(io::stderr(), "{}", printable(&line));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Lays the flags over `jmhstat.toml`, and over the options that a run was measured with.
 
-use super::args::{Judging, Sides};
+use super::flags::{Judging, Sides};
 use super::inputs::labelled;
 use crate::error::{Error, Result};
 use crate::policy::{Config, List, Written};

@@ -2,7 +2,8 @@
 
 use super::findings::Comparison;
 use super::side::Side;
-use crate::model::{Environment, Note, words};
+use crate::group::OrderedSet;
+use crate::model::{Environment, Note, NoteCode, words};
 use crate::pairing::{Cell, Pairing};
 use crate::policy::{By, Options};
 use crate::stats;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 /// The note on iterations that still move in one direction, if they do.
 pub(crate) fn trend(forks: &[Vec<f64>]) -> Option<Note> {
     let message = "its iterations are still trending, so it may need more warm-up (-wi)";
-    stats::drift(forks).map(|_| Note::new("trending", message))
+    stats::drift(forks).map(|_| Note::new(NoteCode::Trending, message))
 }
 
 /// The notes on one variant's runs of a benchmark.
@@ -20,10 +21,13 @@ pub(super) fn of_cell(cell: &Cell<'_>, side: &Side, options: &Options) -> Vec<No
     let mut notes: Vec<Note> = cell.runs.iter().flat_map(|run| &run.notes).cloned().collect();
     notes.extend(trend(&side.iterations));
     if cell.runs.len() > 1 && options.sequential.is_none() {
-        notes.push(Note::new("runs-pooled", "a side has several runs of this benchmark, which were pooled"));
+        notes.push(Note::new(
+            NoteCode::RunsPooled,
+            "a side has several runs of this benchmark, which were pooled",
+        ));
     }
     if cell.runs.iter().any(|run| run.environment.as_ref().is_some_and(|environment| environment.unforked)) {
-        notes.push(Note::new("unforked", "it ran without forking (-f 0): its VM options were not applied, and other benchmarks shared its JVM"));
+        notes.push(Note::new(NoteCode::Unforked, "it ran without forking (-f 0): its VM options were not applied, and other benchmarks shared its JVM"));
     }
     notes
 }
@@ -42,15 +46,11 @@ fn environment<'a>(cell: &Cell<'a>) -> Option<&'a Arc<Environment>> {
 
 impl Environments {
     pub fn of(pairing: &Pairing<'_>) -> Self {
-        let (mut known, mut distinct) = (Self::default(), HashMap::default());
+        let (mut known, mut distinct) = (Self::default(), OrderedSet::default());
         for own in pairing.cases.iter().flat_map(|case| &case.cells).filter_map(environment) {
-            known.numbers.entry(Arc::as_ptr(own).addr()).or_insert_with(|| {
-                *distinct.entry(own).or_insert_with(|| {
-                    known.all.push(own.clone());
-                    known.all.len() - 1
-                })
-            });
+            known.numbers.entry(Arc::as_ptr(own).addr()).or_insert_with(|| distinct.insert_full(own).0);
         }
+        known.all = distinct.into_iter().cloned().collect();
         known
     }
 
@@ -73,7 +73,7 @@ impl Environments {
                         "the sides differ in {field}: {baseline} has {left}, {} has {right}",
                         row.variant
                     );
-                    notes.push(Note::new("environment-differs", message));
+                    notes.push(Note::new(NoteCode::EnvironmentDiffers, message));
                 }
             }
         }

@@ -22,7 +22,7 @@ pub(crate) use side::Side;
 pub(crate) use verdict::MOST_FORKS_ADVISED;
 
 use crate::error::{Error, Result};
-use crate::model::{Note, Results, words};
+use crate::model::{Note, NoteCode, Results, words};
 use crate::pairing::{self, Pairing};
 use crate::policy::Options;
 use crate::profile;
@@ -93,7 +93,7 @@ impl Context<'_, '_> {
         );
         if self.against && !options.budgets.is_empty() {
             notes.push(Note::new(
-                "budget-on-growth",
+                NoteCode::BudgetOnGrowth,
                 "under --against, a budget limits the growth of an overhead, not the overhead",
             ));
         }

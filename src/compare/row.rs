@@ -5,7 +5,7 @@ use super::evidence::{self, Evidence};
 use super::findings::{Comparison, Earlier, Interval, Step, Subject, Verdict};
 use super::side::Side;
 use crate::error::{Error, Result};
-use crate::model::{Direction, Entry, Measurement, Note, Unit};
+use crate::model::{Direction, Entry, Measurement, Note, NoteCode, Unit};
 use crate::pairing::{Case, Cell};
 use crate::policy::{By, Limit, Options, Terms};
 use std::sync::Arc;
@@ -137,7 +137,7 @@ impl<'c, 'a> Metric<'c, 'a> {
             if let Some(reason) = self.case.cell(variant).and_then(Cell::failure) {
                 let when = if variant < names.len() { "" } else { "the earlier " };
                 row.notes.push(Note::new(
-                    "failed",
+                    NoteCode::Failed,
                     format!("in {when}{}: {reason}", names[variant % names.len()]),
                 ));
                 row.verdict = Verdict::Failed;
@@ -172,7 +172,7 @@ impl<'c, 'a> Metric<'c, 'a> {
         };
         row.change = ratio.filter(|_| sides.len() == 2).map(|ratio| ratio - 1.0);
         let Some(better) = row.better else {
-            row.notes.push(Note::new("only-shown", "totals, percentiles and metrics of unknown direction are only shown; a rule's `direction` gates them"));
+            row.notes.push(Note::new(NoteCode::OnlyShown, "totals, percentiles and metrics of unknown direction are only shown; a rule's `direction` gates them"));
             return None;
         };
         for note in sides.iter().flat_map(|side| &side.notes) {
@@ -182,7 +182,7 @@ impl<'c, 'a> Metric<'c, 'a> {
         }
         if &*self.name == SCORE && better != self.case.id.mode.direction() {
             row.notes.push(Note::new(
-                "mode-contradicts-unit",
+                NoteCode::ModeContradictsUnit,
                 "the mode contradicts the unit; which way is better was taken from the unit",
             ));
         }
@@ -190,7 +190,7 @@ impl<'c, 'a> Metric<'c, 'a> {
             &*self.name == SCORE && sides.iter().any(|side| side.resolution > 0.0 && !side.approximate);
         if is_printed && ratio.is_some_and(|ratio| (2.0..4.0).contains(&ratio.log10().abs())) {
             let message = "the sides are about a thousandfold apart; check that no thousands separator was read as a decimal one";
-            row.notes.push(Note::new("thousandfold", message));
+            row.notes.push(Note::new(NoteCode::Thousandfold, message));
         }
         let evidence = match *sides {
             [base, candidate, old_base, old_candidate] => {

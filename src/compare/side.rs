@@ -1,6 +1,6 @@
 //! One side of a comparison: a metric's runs in one variant, pooled and reduced to a mean.
 
-use crate::model::{Measurement, Mode, Note, Unit};
+use crate::model::{Measurement, Mode, Note, NoteCode, Unit};
 use crate::policy::{Options, TestKind};
 use crate::stats::{Mean, Spread, average};
 use serde::Serialize;
@@ -114,10 +114,10 @@ impl Side {
             if iterations > 0 { iterations } else { self.count.unwrap_or(u64::MAX) } < FEWEST_ITERATIONS;
         let (Some(score), Some(spread), false) = (self.score, spread, self.approximate || too_few) else {
             self.notes.push(match (self.approximate, too_few, self.count) {
-                (true, ..) => Note::new("approximate", "the score is too small for the digits printed; rerun with a finer unit (-tu ns) or use JSON"),
-                (_, true, _) => Note::new("too-few-iterations", "fewer than three iterations ran, so there is no error to test with"),
-                (.., None) if self.error.is_some() => Note::new("no-count", "the table has no Cnt; supply it with --count"),
-                _ => Note::new("no-error", "the input gives no Error to test with"),
+                (true, ..) => Note::new(NoteCode::Approximate, "the score is too small for the digits printed; rerun with a finer unit (-tu ns) or use JSON"),
+                (_, true, _) => Note::new(NoteCode::TooFewIterations, "fewer than three iterations ran, so there is no error to test with"),
+                (.., None) if self.error.is_some() => Note::new(NoteCode::NoCount, "the table has no Cnt; supply it with --count"),
+                _ => Note::new(NoteCode::NoError, "the input gives no Error to test with"),
             });
             return;
         };
@@ -133,7 +133,7 @@ impl Side {
         if self.forks.is_none() && self.noise > 0.0 {
             let message =
                 format!("the table does not say how many forks ran; {} assumed (--forks)", self.forks_used);
-            self.notes.push(Note::new("forks-assumed", message));
+            self.notes.push(Note::new(NoteCode::ForksAssumed, message));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::SCORE;
 use crate::error::{Error, Result};
-use crate::model::{Note, words};
+use crate::model::{Note, NoteCode, words};
 use crate::pairing::{Case, Pairing};
 use crate::policy::{Limit, Options, Terms};
 use std::sync::Arc;
@@ -94,11 +94,14 @@ impl<'a> Policy<'a> {
         let unused =
             self.options.rules.iter().enumerate().filter(|(index, _)| !self.rules_used[*index].load(Relaxed));
         let unused = unused.map(|(index, rule)| {
-            Note::new("rule-unused", format!("rule {} ({}) matches nothing", index + 1, rule.selectors()))
+            Note::new(
+                NoteCode::RuleUnused,
+                format!("rule {} ({}) matches nothing", index + 1, rule.selectors()),
+            )
         });
-        let ignored = Some(self.ignored.load(Relaxed))
-            .filter(|&rows| rows > 0)
-            .map(|rows| Note::new("ignored", format!("{} ignored by rule", words::counted(rows, "row"))));
+        let ignored = Some(self.ignored.load(Relaxed)).filter(|&rows| rows > 0).map(|rows| {
+            Note::new(NoteCode::Ignored, format!("{} ignored by rule", words::counted(rows, "row")))
+        });
         unused.chain(ignored).collect()
     }
 }

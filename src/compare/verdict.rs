@@ -4,7 +4,7 @@ use super::evidence::{self, Evidence};
 use super::findings::{Comparison, Overall, Significance, Verdict};
 use super::row::{Draft, SCORE};
 use super::side::Side;
-use crate::model::{Direction, Note};
+use crate::model::{Direction, Note, NoteCode};
 use crate::policy::{Correction, FailOn, Limit, Options, Sequential, TestKind};
 use crate::stats::{self, Estimate, Plans, Prospect};
 use std::cell::LazyCell;
@@ -134,12 +134,15 @@ fn by_test(row: &Comparison, evidence: Evidence, options: &Options) -> Verdict {
 
 fn why_suspect(row: &Comparison, options: &Options) -> Note {
     if is_early(row, options) {
-        Note::new("suspect-early", "no regression is called before the third round")
+        Note::new(NoteCode::SuspectEarly, "no regression is called before the third round")
     } else if row.test(options.test).is_some_and(|test| test.p < options.alpha) {
-        Note::new("suspect-alone", "significant alone, but not once the number of tests is allowed for")
+        Note::new(
+            NoteCode::SuspectAlone,
+            "significant alone, but not once the number of tests is allowed for",
+        )
     } else {
         Note::new(
-            "suspect-pooled",
+            NoteCode::SuspectPooled,
             "significant by JMH's error bars, which leave out how much one JVM differs from the next",
         )
     }
@@ -156,7 +159,7 @@ fn backstop(base: &Side, candidate: &Side, better: Direction, limit: Limit, is_t
             "its best fork costs more than {:.2} times the base's worst, whatever the test says",
             1.5 * allowed
         );
-        return Some(Note::new("backstop-forks", message));
+        return Some(Note::new(NoteCode::BackstopForks, message));
     }
     let is_gross = !is_tested
         && !base.approximate
@@ -164,7 +167,7 @@ fn backstop(base: &Side, candidate: &Side, better: Direction, limit: Limit, is_t
         && cost(candidate.score?) > 2.0 * allowed * cost(base.score?);
     is_gross.then(|| {
         Note::new(
-            "backstop-ratio",
+            NoteCode::BackstopRatio,
             format!("it could not be tested, but costs more than {:.2} times the base", 2.0 * allowed),
         )
     })

@@ -13,6 +13,7 @@ pub(crate) use environment::{Environment, Nmt};
 pub(crate) use identity::{Abbreviations, Identity, Mode, Params, tidy};
 pub(crate) use measurement::Measurement;
 pub use note::Note;
+pub(crate) use note::NoteCode;
 pub(crate) use profile::{Event, HotSpot, Instruction, Profile, Region, Shares, Site};
 pub use results::Results;
 pub(crate) use results::{Entry, Origin, Section};

@@ -1,15 +1,72 @@
+//! Notes are remarks that travel with a result: what was assumed, what was left out, and why a
+//! verdict is what it is.
+//!
+//! A note has a code for programs and a message for people. The codes are part of the JSON that
+//! users script against, so one is never renamed. A message may be reworded at any time, so no
+//! code may look inside it.
+
 use serde::Serialize;
 use std::borrow::Cow;
+
+/// The kinds of note. JSON spells them in kebab case, as in `forks-assumed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum NoteCode {
+    // About reading an input.
+    FilesSkipped,
+    HeaderMissing,
+    IterationsUnusable,
+    RowUnreadable,
+    Truncated,
+
+    // About what is compared with what.
+    LeftOut,
+    NmtContradicted,
+    NoBaseline,
+
+    // About the options and the rules.
+    BudgetOnGrowth,
+    Ignored,
+    PercentAssumed,
+    RuleUnused,
+
+    // About one sample.
+    Approximate,
+    ForksAssumed,
+    NoCount,
+    NoError,
+    RunsPooled,
+    TooFewIterations,
+    Trending,
+    Unforked,
+
+    // About a comparison and its verdict.
+    BackstopForks,
+    BackstopRatio,
+    EnvironmentDiffers,
+    Failed,
+    ModeContradictsUnit,
+    OnlyShown,
+    SuspectAlone,
+    SuspectEarly,
+    SuspectPooled,
+    Thousandfold,
+
+    // About profiles.
+    #[cfg(feature = "cli")]
+    NoDifference,
+}
 
 /// A remark on the input or on a verdict. Every report format shows it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Note {
-    code: &'static str,
+    code: NoteCode,
     message: Cow<'static, str>,
 }
 
 impl Note {
-    pub(crate) fn new(code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn new(code: NoteCode, message: impl Into<Cow<'static, str>>) -> Self {
         Self { code, message: message.into() }
     }
 
@@ -18,9 +75,13 @@ impl Note {
         Self::new(self.code, format!("{subject}: {}", self.message))
     }
 
+    pub(crate) fn kind(&self) -> NoteCode {
+        self.code
+    }
+
     /// A stable name for this kind of note, such as `forks-assumed`.
     pub fn code(&self) -> &str {
-        self.code
+        self.code.into()
     }
 
     /// The remark, for people. Its wording may change.

@@ -2,7 +2,7 @@
 
 use super::variants::Split;
 use crate::error::{Error, Result};
-use crate::model::{Nmt, Note, Results, words};
+use crate::model::{Nmt, Note, NoteCode, Results, words};
 use crate::policy::By;
 use std::path::Path;
 
@@ -50,7 +50,7 @@ pub(super) fn choose(
                 "no result ran with NMT off; to compare the other modes, pass --baseline {}",
                 split.variants[0]
             );
-            split.notes.push(Note::new("no-baseline", message));
+            split.notes.push(Note::new(NoteCode::NoBaseline, message));
             split.variants.insert(0, Nmt::Off.name().to_owned());
             split.items.iter_mut().for_each(|item| item.variant += 1);
         }

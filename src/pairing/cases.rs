@@ -5,6 +5,7 @@
 
 use super::Item;
 use crate::error::{Error, Result};
+use crate::group::group_by;
 use crate::model::{Entry, Identity, Nmt, Params, words};
 use crate::parallel;
 use crate::policy::{By, Options};
@@ -112,14 +113,7 @@ pub(super) fn group<'a>(
 
 /// Groups by `key`, in the order first seen.
 fn divide<T, K: Hash + Eq>(all: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), HashMap::default());
-    places.reserve(all.len() / 2);
-    for one in all {
-        let place = *places.entry(key(&one)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), || Vec::with_capacity(2));
-        groups[place].push(one);
-    }
-    groups
+    group_by(all, key).into_values().collect()
 }
 
 /// Sets aside each item that repeats another of its input, keeping the one that tells most.

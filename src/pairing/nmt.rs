@@ -1,7 +1,7 @@
 //! Matches benchmarks whose names differ by NMT mode, whatever they are called.
 
 use super::Item;
-use crate::model::{Entry, Nmt, Note, words};
+use crate::model::{Entry, Nmt, Note, NoteCode, words};
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -21,7 +21,7 @@ pub(crate) fn contradictions<'a>(entries: impl Iterator<Item = &'a Entry>) -> Ve
             _ => false,
         };
     }
-    messages.into_iter().map(|message| Note::new("nmt-contradicted", message)).collect()
+    messages.into_iter().map(|message| Note::new(NoteCode::NmtContradicted, message)).collect()
 }
 
 /// Ways to take the mode out of a name, from the safest to the boldest.

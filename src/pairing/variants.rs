@@ -3,7 +3,7 @@
 use super::nmt::{self, Name};
 use super::{Item, inputs, tables};
 use crate::error::{Error, Result};
-use crate::model::{Entry, Nmt, Note, Params, Results, words};
+use crate::model::{Entry, Nmt, Note, NoteCode, Params, Results, words};
 use crate::policy::{By, Options};
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
@@ -132,9 +132,10 @@ pub(super) fn split<'a>(
     }
     if !left_out.is_empty() {
         let names = words::listed(left_out.iter().map(|entry| &entry.id), 3);
-        split
-            .notes
-            .push(Note::new("left-out", format!("in no variant by {by}, and so not compared: {names}")));
+        split.notes.push(Note::new(
+            NoteCode::LeftOut,
+            format!("in no variant by {by}, and so not compared: {names}"),
+        ));
         split.stray_failures = left_out.into_iter().filter(|entry| entry.failure.is_some()).collect();
     }
     Ok(split)

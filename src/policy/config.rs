@@ -2,7 +2,7 @@
 
 use super::{Budget, By, Correction, FailOn, Format, Level, Options, Pattern, Percent, Rule, TestKind};
 use crate::error::{Error, Result};
-use crate::model::Note;
+use crate::model::{Note, NoteCode};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -225,7 +225,7 @@ impl Config {
         let note = |(name, percent): (&str, Percent)| {
             let [read, meant] = [1e2, 1e4].map(|scale| (percent.fraction * scale * 1e9).round() / 1e9);
             Note::new(
-                "percent-assumed",
+                NoteCode::PercentAssumed,
                 format!("{name} {read} was understood as {read}%; for {meant}%, write {meant}%"),
             )
         };

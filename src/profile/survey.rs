@@ -2,7 +2,7 @@
 
 use super::{Difference, Summary};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Entry, Identity, Note, Results, words};
+use crate::model::{Entry, Identity, Note, NoteCode, Results, words};
 use crate::pairing::Pairing;
 use crate::policy::Options;
 use serde::Serialize;
@@ -43,8 +43,9 @@ impl<'a> Survey<'a> {
             };
             survey.profiles.extend(selected().filter_map(profiled));
             survey.notes.extend(input.notes.iter().cloned());
-            let failures = selected()
-                .filter_map(|entry| Some(Note::new("failed", entry.failure.clone()?).about(&entry.id)));
+            let failures = selected().filter_map(|entry| {
+                Some(Note::new(NoteCode::Failed, entry.failure.clone()?).about(&entry.id))
+            });
             survey.notes.extend(failures);
         }
         if survey.profiles.is_empty() {
@@ -55,9 +56,9 @@ impl<'a> Survey<'a> {
             match Pairing::new(inputs, &[], options) {
                 Ok(pairing) => survey.pair(&pairing),
                 Err(error) if is_asked => return Err(error),
-                Err(error) => {
-                    survey.notes.push(Note::new("no-difference", format!("sides were not compared: {error}")))
-                }
+                Err(error) => survey
+                    .notes
+                    .push(Note::new(NoteCode::NoDifference, format!("sides were not compared: {error}"))),
             }
         }
         Ok(survey)
@@ -81,7 +82,7 @@ impl<'a> Survey<'a> {
         }
         if !unpaired.is_empty() {
             let message = "not compared, for want of a score and a profile of time on both sides";
-            self.notes.push(Note::new("no-difference", message).about(words::listed(unpaired, 3)));
+            self.notes.push(Note::new(NoteCode::NoDifference, message).about(words::listed(unpaired, 3)));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Note, Results, words};
+use crate::model::{Note, NoteCode, Results, words};
 use std::path::{Path, PathBuf};
 
 /// The file that makes a directory a run's folder, and the key that it is known by.
@@ -38,7 +38,7 @@ pub(super) fn read(reader: &Reader, folder: &Path) -> Result<Results> {
     }
     if !passed_over.is_empty() {
         let message = format!("passed over, as not JMH result files: {}", words::listed(passed_over, 5));
-        results.notes.push(Note::new("files-skipped", message).about(folder.display()));
+        results.notes.push(Note::new(NoteCode::FilesSkipped, message).about(folder.display()));
     }
     Ok(results)
 }

@@ -2,13 +2,15 @@
 
 use super::log::{Block, Blocks, Series};
 use super::table::{Part, Row};
-use crate::model::{Abbreviations, Entry, Identity, Measurement, Mode, Note, Origin, Results, Section, Unit};
+use crate::model::{
+    Abbreviations, Entry, Identity, Measurement, Mode, Note, NoteCode, Origin, Results, Section, Unit,
+};
 use foldhash::{HashMap, HashSet};
 
 /// The note on a result whose iterations were set aside.
 pub(super) fn contradiction() -> Note {
     let message = "the iterations do not add up to the score (a benchmark's own output can garble them), so the score and error were used";
-    Note::new("iterations-unusable", message)
+    Note::new(NoteCode::IterationsUnusable, message)
 }
 
 /// Gives an entry its score. Only an encoding can lose a score; `NaN` is a benchmark gone wrong.
@@ -113,7 +115,7 @@ fn add_blocks(results: &mut Results, blocks: Blocks, rows: &mut [Option<Entry>],
     if !closed && blocks.iter().any(|block| block.has_header) {
         results.truncated = true;
         results.notes.push(Note::new(
-            "truncated",
+            NoteCode::Truncated,
             "the log ends before its run does, so later benchmarks may be absent",
         ));
     }

@@ -6,8 +6,8 @@
 
 use super::Reader;
 use super::stream::Stream;
-use super::text::{ROW_UNREADABLE, Text};
-use crate::model::Results;
+use super::text::Text;
+use crate::model::{NoteCode, Results};
 use crate::parallel;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -62,7 +62,9 @@ pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Option<Results> {
             text.read(&mut stream(&range)?).ok()?;
         }
     }
-    text.finish().ok().filter(|results| results.notes.iter().all(|note| note.code() != ROW_UNREADABLE))
+    text.finish()
+        .ok()
+        .filter(|results| results.notes.iter().all(|note| note.kind() != NoteCode::RowUnreadable))
 }
 
 #[cfg(test)]
@@ -98,6 +100,6 @@ mod tests {
     fn what_needs_a_line_number_is_left_to_a_plain_read() {
         let log = String::from_utf8(run("perfasm-before")).unwrap().replace("5   924.550", "5   9.2.4.5");
         let [parts, whole] = both_ways(log.as_bytes(), &Reader::new().without_profiles(), 9000);
-        assert!(parts == "None" && whole.contains(ROW_UNREADABLE), "{parts}");
+        assert!(parts == "None" && whole.contains("RowUnreadable"), "{parts}");
     }
 }

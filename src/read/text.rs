@@ -7,12 +7,9 @@ use super::stream::Stream;
 use super::table::Table;
 use super::{line, reflow, settle};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Note, Results, words};
+use crate::model::{Note, NoteCode, Results, words};
 use std::io::Read;
 use std::mem::take;
-
-/// The code of the one note that names a line.
-pub(super) const ROW_UNREADABLE: &str = "row-unreadable";
 
 #[derive(Default)]
 pub(super) struct Text {
@@ -196,7 +193,7 @@ impl Text {
 
     fn end_run(&mut self) -> Result<()> {
         let has_table = self.table.is_open();
-        self.results.notes.extend(self.table.lacks().map(|what| Note::new("header-missing", what)));
+        self.results.notes.extend(self.table.lacks().map(|what| Note::new(NoteCode::HeaderMissing, what)));
         let (parts, faults) = self.table.finish()?;
         // A log's table repeats what the blocks above it said, so a bad row there loses nothing.
         let rows = parts.iter().flat_map(|part| &part.rows).filter(|(row, _)| row.metric.is_none()).count();
@@ -212,7 +209,7 @@ impl Text {
                     "{} of the closing table's rows, the first on line {line}, cannot be read ({fault}); the blocks above it were used",
                     faults.len()
                 );
-                self.results.notes.push(Note::new(ROW_UNREADABLE, message));
+                self.results.notes.push(Note::new(NoteCode::RowUnreadable, message));
             }
         }
         settle::run(&mut self.results, take(&mut self.blocks), parts, take(&mut self.run_ended), has_table);

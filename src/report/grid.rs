@@ -96,11 +96,10 @@ pub(super) fn paint(out: &mut String, text: &str, style: Style) {
 }
 
 /// Appends a paragraph, broken between words. `lead` stands before it, and its lines hang under that.
-pub(super) fn paragraph(out: &mut String, lead: &str, text: &str, style: Style) {
-    const LINE: usize = 120;
+pub(super) fn paragraph(out: &mut String, lead: &str, text: &str, style: Style, line_width: usize) {
     let (mut line, mut is_fresh) = (lead.to_owned(), true);
     for word in text.split(' ') {
-        if !is_fresh && width(&line) + 1 + width(word) > LINE {
+        if !is_fresh && width(&line) + 1 + width(word) > line_width {
             paint(out, &std::mem::replace(&mut line, " ".repeat(lead.len().max(2))), style);
             out.push('\n');
         } else if !is_fresh {

@@ -24,11 +24,33 @@ pub(crate) use grid::printable;
 use crate::compare::Report;
 use crate::policy::Format;
 
-impl Report {
-    /// The whole report in `format`. Text has no colour.
-    pub fn render(&self, format: Format) -> String {
+/// How a text report is set. The other formats have no use for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    /// The most columns that a line may take.
+    pub width: usize,
+    pub colour: bool,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { width: 120, colour: false }
+    }
+}
+
+/// The findings of a command, which can be written in several formats.
+pub(crate) trait Document {
+    fn render_as(&self, format: Format, layout: Layout) -> String;
+
+    /// What a person should still see on stderr, when `format` is printed and has no place for it.
+    #[cfg(feature = "cli")]
+    fn asides(&self, format: Format) -> Vec<String>;
+}
+
+impl Document for Report {
+    fn render_as(&self, format: Format, layout: Layout) -> String {
         match format {
-            Format::Text => text::render(self, false),
+            Format::Text => text::render(self, layout),
             Format::Markdown => markdown::render(self),
             Format::Json => serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n",
             Format::Csv => csv::render(self),
@@ -38,13 +60,24 @@ impl Report {
         }
     }
 
+    /// CSV has no place for notes, and a CI log should say why a gate failed whatever is printed.
+    #[cfg(feature = "cli")]
+    fn asides(&self, format: Format) -> Vec<String> {
+        let notes = self.notes().iter().filter(|_| format == Format::Csv);
+        let is_unsaid = self.is_gate && !self.passed() && !matches!(format, Format::Text | Format::Github);
+        let notes = notes.map(|note| format!("note: {}", note.message()));
+        notes.chain(is_unsaid.then(|| self.verdict_line())).collect()
+    }
+}
+
+impl Report {
+    /// The whole report in `format`. Text has no colour.
+    pub fn render(&self, format: Format) -> String {
+        self.render_as(format, Layout::default())
+    }
+
     /// What was found, in one line.
     pub fn verdict_line(&self) -> String {
         printable(&summary::verdict(self)).into_owned()
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn coloured(&self) -> String {
-        text::render(self, true)
     }
 }

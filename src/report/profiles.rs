@@ -7,6 +7,7 @@ use crate::model::words::counted;
 use crate::model::{Event, Identity, Note};
 use crate::parallel;
 use crate::profile::{Hot, Moved, Profiled, Shift, Survey};
+use crate::report::Layout;
 use anstyle::Style;
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
@@ -128,7 +129,9 @@ pub(crate) fn text(survey: &Survey<'_>, top: usize, out: &mut impl Write) -> io:
     let mut page = String::new();
     survey.differences.iter().for_each(|moved| difference(&mut page, moved, top));
     page.extend((!survey.notes.is_empty()).then_some('\n'));
-    survey.notes.iter().for_each(|note| grid::paragraph(&mut page, "note: ", note.message(), Style::new()));
+    survey.notes.iter().for_each(|note| {
+        grid::paragraph(&mut page, "note: ", note.message(), Style::new(), Layout::default().width)
+    });
     out.write_all(page.as_bytes())
 }
 
@@ -193,7 +196,7 @@ fn difference(page: &mut String, moved: &Moved, top: usize) {
     let title =
         format!("Where the time moved in {id}: {baseline} {base}, {variant} {candidate} {}", difference.unit);
     page.push('\n');
-    grid::paragraph(page, "", &title, Style::new());
+    grid::paragraph(page, "", &title, Style::new(), Layout::default().width);
 
     let mut largest: Vec<&Shift> = difference.methods.iter().collect();
     largest.sort_by(|a, b| b.growth.abs().total_cmp(&a.growth.abs()));

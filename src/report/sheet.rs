@@ -4,7 +4,7 @@ use super::figures;
 use super::grid::Column;
 use super::labels::Labels;
 use crate::compare::{Comparison, MOST_FORKS_ADVISED, Report, SCORE, Step, Verdict};
-use crate::model::Direction;
+use crate::model::{Direction, NoteCode};
 use crate::policy::{Correction, TestKind};
 use crate::profile::Shift;
 use std::cmp::Ordering;
@@ -220,14 +220,14 @@ pub(super) fn by_gravity(a: &Comparison, b: &Comparison) -> Ordering {
 }
 
 /// Whether a note explains its row's verdict, and so stands under the row.
-pub(super) fn is_reason(code: &str) -> bool {
-    code == "failed" || code.starts_with("backstop")
+pub(super) fn is_reason(code: NoteCode) -> bool {
+    matches!(code, NoteCode::Failed | NoteCode::BackstopForks | NoteCode::BackstopRatio)
 }
 
 /// The lines under a row: why it fails, and where its time went.
 pub(super) fn details(row: &Comparison) -> impl Iterator<Item = String> {
     let reasons =
-        row.notes.iter().filter(|note| is_reason(note.code())).map(|note| note.message().to_owned());
+        row.notes.iter().filter(|note| is_reason(note.kind())).map(|note| note.message().to_owned());
     reasons
         .chain(row.causes.iter().map(|cause| format!("{} {} in {}", growth(cause), cause.unit, cause.name())))
 }

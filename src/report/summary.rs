@@ -96,7 +96,7 @@ pub(super) fn notes(sheet: &Sheet<'_>) -> Vec<String> {
     let rows = &sheet.report.comparisons;
     let (mut groups, mut places) = (Vec::<(&str, Vec<&Comparison>)>::new(), HashMap::default());
     for row in rows {
-        for note in row.notes.iter().filter(|note| !sheet::is_reason(note.code())) {
+        for note in row.notes.iter().filter(|note| !sheet::is_reason(note.kind())) {
             let place = *places.entry(note.message()).or_insert(groups.len());
             groups.resize_with(groups.len().max(place + 1), || (note.message(), Vec::new()));
             groups[place].1.push(row);

@@ -2,7 +2,7 @@
 
 use super::grid::{self, Column, Grid};
 use super::sheet::{self, Sheet};
-use super::summary;
+use super::{Layout, summary};
 use crate::compare::{Comparison, Outcome, Report, Verdict};
 use crate::model::words::counted;
 use crate::parallel;
@@ -17,11 +17,11 @@ const DIM: Style = Style::new().dimmed();
 struct Page<'r> {
     sheet: Sheet<'r>,
     out: String,
-    colour: bool,
+    layout: Layout,
 }
 
-pub(super) fn render(report: &Report, colour: bool) -> String {
-    let mut page = Page { sheet: Sheet::new(report), out: String::new(), colour };
+pub(super) fn render(report: &Report, layout: Layout) -> String {
+    let mut page = Page { sheet: Sheet::new(report), out: String::new(), layout };
     page.heading();
     let is_long = report.comparisons.len() > SCREENFUL;
     let (mut apart, rest): (Vec<_>, Vec<_>) =
@@ -47,12 +47,12 @@ fn style_of(verdict: Verdict, fails: bool) -> Style {
 
 impl Page<'_> {
     fn styled(&self, style: Style) -> Style {
-        if self.colour { style } else { Style::new() }
+        if self.layout.colour { style } else { Style::new() }
     }
 
     fn say(&mut self, lead: &str, text: &str, style: Style) {
         let style = self.styled(style);
-        grid::paragraph(&mut self.out, lead, text, style);
+        grid::paragraph(&mut self.out, lead, text, style, self.layout.width);
     }
 
     fn heading(&mut self) {

@@ -1,13 +1,14 @@
 //! Runs one fork with real JMH, checks that it ran as asked, and saves it.
 
 use super::folder::{self, Folder};
-use super::jvm::{self, Stop};
+use super::jvm;
 use super::manifest::Failure;
 use super::plan::{self, Job, Plan};
 use super::progress::Progress;
 use super::schedule::{Lab, Turn};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Entry;
+use crate::process::Stop;
 use crate::read::Reader;
 use std::fs::{self, File};
 use std::process::ExitStatus;
@@ -117,7 +118,7 @@ impl Lab for Jmh<'_> {
             turn,
             &manifest.cases[turn.case].id,
             &manifest.variants[turn.variant].label,
-            self.stop.time_left(),
+            self.stop.time_left().unwrap_or(std::time::Duration::MAX),
         );
         let entries = self
             .execute(job, turn)

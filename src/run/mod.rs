@@ -25,12 +25,11 @@ pub(crate) use variants::Request;
 use crate::error::Result;
 use crate::model::{Results, words::counted};
 use crate::policy::Config;
-use jvm::Stop;
+use crate::process::Stop;
 use lab::Jmh;
 use plan::Plan;
 use progress::Progress;
 use std::path::Path;
-use std::time::Duration;
 
 /// Measures what `request` asks for into the folder `out`, or goes on with what is there.
 /// `earlier` is what the results will be held against.
@@ -39,9 +38,8 @@ pub(crate) fn measure(
     config: Config,
     earlier: &[Results],
     out: &Path,
-    time_limit: Option<Duration>,
+    stop: &Stop,
 ) -> Result<Folder> {
-    let stop = Stop::new(time_limit)?;
     let plan = Plan::new(request, config, earlier)?;
     let (mut folder, _lock) = Folder::claim(out, plan.manifest.clone())?;
     let mut forks = folder.forks(false)?;
@@ -57,7 +55,7 @@ pub(crate) fn measure(
     let is_complete = schedule::run(
         &design,
         &mut forks,
-        &mut Jmh::new(&plan, &mut folder, &stop, Progress::new()),
+        &mut Jmh::new(&plan, &mut folder, stop, Progress::new()),
         &mut rng,
     )?;
     if !is_complete {

@@ -4,6 +4,7 @@ use super::{metrics, notes_of};
 use crate::compare::SCORE;
 use crate::model::words::{counted, listed};
 use crate::model::{Entry, Identity, Measurement, Note, Results};
+use crate::report::Layout;
 use crate::report::grid::{self, Column, Grid};
 use crate::report::labels::quote_for;
 use crate::report::{csv, figures};
@@ -34,6 +35,7 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
             "",
             &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
             Style::new(),
+            Layout::default().width,
         );
         let mut all = Vec::new();
         for section in input.entries.chunk_by(|a, b| a.section == b.section) {
@@ -43,7 +45,7 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
                 if let Some(label) =
                     input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
                 {
-                    grid::paragraph(&mut page, "", label, Style::new());
+                    grid::paragraph(&mut page, "", label, Style::new(), Layout::default().width);
                 }
                 out.write_all(std::mem::take(&mut page).as_bytes())?;
                 table(&shares, out)?;
@@ -154,6 +156,6 @@ fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>]) {
         notes.map(|note| ("note: ", note.message().to_owned())).chain(failures).enumerate()
     {
         page.extend((index == 0).then_some('\n'));
-        grid::paragraph(page, lead, &text, Style::new());
+        grid::paragraph(page, lead, &text, Style::new(), Layout::default().width);
     }
 }

@@ -1,0 +1,40 @@
+//! `completions` and `man`, which clap generates from the definitions of the other commands.
+
+use super::{Cli, Exit, output};
+use crate::error::{Error, Result};
+use clap::{Args, CommandFactory};
+use std::io::Write;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub(super) struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn execute(self) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "jmhstat", &mut script);
+        output::print(|out| out.write_all(&script))?;
+        Ok(Exit::Success)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Man {
+    /// Write a page for each command into this directory instead
+    directory: Option<PathBuf>,
+}
+
+impl Man {
+    pub fn execute(self) -> Result<Exit> {
+        match self.directory {
+            Some(directory) => std::fs::create_dir_all(&directory)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory))
+                .map_err(Error::io(&directory))?,
+            None => output::print(|out| clap_mangen::Man::new(Cli::command()).render(out))?,
+        }
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,49 @@
+//! `profile`, which lists each benchmark's hot spots and, with two sides, where the time moved.
+
+use super::flags::{InputPaths, Sides};
+use super::inputs::Inputs;
+use super::{Exit, output};
+use crate::error::Result;
+use crate::profile::Survey;
+use crate::report::profiles;
+use clap::{Args, ValueEnum};
+use std::mem::ManuallyDrop;
+
+const HELP: &str = "\
+Examples:
+  jmhstat profile perfasm.log
+  jmhstat profile before.log after.log --include process";
+
+#[derive(Args)]
+#[command(after_help = HELP)]
+pub(super) struct Profile {
+    #[command(flatten)]
+    inputs: InputPaths,
+    #[command(flatten)]
+    sides: Sides,
+    /// How many methods the text lists
+    #[arg(long, value_name = "N", default_value_t = 8, help_heading = "Output")]
+    top: usize,
+    /// What to print
+    #[arg(long, default_value = "text", help_heading = "Output")]
+    format: ProfileFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ProfileFormat {
+    Text,
+    Json,
+}
+
+impl Profile {
+    pub fn execute(self) -> Result<Exit> {
+        // Freeing a large input piece by piece takes a noticeable time, and the process is about to end.
+        let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, true)?);
+        let survey = ManuallyDrop::new(Survey::of(&inputs.all, &inputs.options(&self.sides.config()))?);
+        output::print(|out| match self.format {
+            ProfileFormat::Text => profiles::text(&survey, self.top, out),
+            ProfileFormat::Json => profiles::json(&survey, out),
+        })?;
+        Ok(Exit::Success)
+    }
+}
