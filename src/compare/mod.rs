@@ -183,7 +183,10 @@ fn outcome(report: &Report, options: &Options) -> Outcome {
         || (!report.incidents.is_empty() && verdict::is_failing(Verdict::Failed, options))
     {
         Outcome::Failed
-    } else if report.unfinished || !report.comparisons.iter().any(is_tested) {
+    } else if report.unfinished
+        || report.notes.iter().any(|note| note.kind() == NoteCode::Unread)
+        || !report.comparisons.iter().any(is_tested)
+    {
         Outcome::Undecided
     } else {
         Outcome::Passed

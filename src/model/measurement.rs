@@ -17,6 +17,8 @@ pub(crate) struct Measurement {
     pub forks: Vec<Vec<f64>>,
     /// How many forks ran, where the input says so.
     pub fork_count: Option<u32>,
+    /// For one fork that `run` measured in short turns: the score of each turn, in order.
+    pub turns: Vec<f64>,
 }
 
 impl Measurement {
@@ -42,12 +44,13 @@ impl Measurement {
             approximate: false,
             forks: Vec::new(),
             fork_count: None,
+            turns: Vec::new(),
         }
     }
 
     /// Multiplies every iteration by `factor`.
     pub fn scale_forks(&mut self, factor: f64) {
-        self.forks.iter_mut().flatten().for_each(|value| *value *= factor);
+        self.forks.iter_mut().flatten().chain(&mut self.turns).for_each(|value| *value *= factor);
     }
 
     /// The same in another unit, if that measures the same thing.

@@ -19,11 +19,15 @@ pub(crate) enum NoteCode {
     IterationsUnusable,
     RowUnreadable,
     Truncated,
+    /// Something may have been a result and was not read. A gate cannot pass with such a note.
+    Unread,
 
     // About what is compared with what.
+    BaseAssumed,
     LeftOut,
     NmtContradicted,
     NoBaseline,
+    SameFile,
 
     // About the options and the rules.
     BudgetOnGrowth,
@@ -56,6 +60,13 @@ pub(crate) enum NoteCode {
     // About profiles.
     #[cfg(feature = "cli")]
     NoDifference,
+}
+
+impl NoteCode {
+    /// Whether a note of this kind puts the whole verdict in doubt, and so stands right beside it.
+    pub fn qualifies_verdict(self) -> bool {
+        matches!(self, Self::BaseAssumed | Self::SameFile | Self::Unread)
+    }
 }
 
 /// A remark on the input or on a verdict. Every report format shows it.

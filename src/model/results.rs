@@ -1,6 +1,6 @@
 //! Everything read from one input.
 
-use super::{Environment, Identity, Measurement, Nmt, Note, Profile};
+use super::{Environment, Identity, Measurement, Nmt, Note, Profile, StoppingRule};
 use std::sync::Arc;
 
 /// The format that an entry came from, ordered by how much it tells.
@@ -26,6 +26,10 @@ pub(crate) struct Entry {
     pub origin: Origin,
     /// An index into [`Results::sections`].
     pub section: usize,
+    /// The round of a run in which it was measured, counted from 1. Entries of one round are paired.
+    pub round: Option<usize>,
+    /// The condition that a run measured it under, such as the label of a JDK.
+    pub condition: Option<Arc<str>>,
 }
 
 impl Entry {
@@ -40,6 +44,8 @@ impl Entry {
             notes: Vec::new(),
             origin,
             section,
+            round: None,
+            condition: None,
         }
     }
 
@@ -79,6 +85,8 @@ pub struct Results {
     pub(crate) truncated: bool,
     /// Whether it is from a `run` that was stopped before it was done.
     pub(crate) unfinished: bool,
+    /// The rule by which a `run` decided when it had measured enough.
+    pub(crate) stopping: Option<StoppingRule>,
 }
 
 impl Results {

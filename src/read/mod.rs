@@ -10,7 +10,7 @@ mod label;
 mod line;
 mod log;
 mod number;
-mod perfasm;
+mod profiler;
 mod reflow;
 mod settle;
 mod split;

@@ -2,7 +2,7 @@
 
 use super::label::Labels;
 use super::log::{Blocks, Log, Marker};
-use super::perfasm::{self, Perfasm};
+use super::profiler::{self, Profiles};
 use super::stream::Stream;
 use super::table::Table;
 use super::{line, reflow, settle};
@@ -18,7 +18,7 @@ pub(super) struct Text {
     table: Table,
     labels: Labels,
     /// `None` where profiles are passed over.
-    perfasm: Option<Perfasm>,
+    profiles: Option<Profiles>,
     in_profile: bool,
     /// Whether the last marker was one of a block's results, below which JMH prints details.
     in_result: bool,
@@ -41,7 +41,7 @@ pub(super) struct Ahead {
 
 impl Text {
     pub fn new(with_profiles: bool) -> Self {
-        Self { perfasm: with_profiles.then(Perfasm::default), ..Self::default() }
+        Self { profiles: with_profiles.then(Profiles::default), ..Self::default() }
     }
 
     /// Reads a stream to its end.
@@ -76,21 +76,21 @@ impl Text {
 
     /// Takes the next line that is of any use, and returns how many bytes came before it.
     fn next_line(&mut self, stream: &mut Stream<impl Read>) -> Result<Option<u64>> {
-        if self.in_profile && self.perfasm.is_none() {
-            stream.skip_to(perfasm::find_end)?;
+        if self.in_profile && self.profiles.is_none() {
+            stream.skip_to(profiler::find_end)?;
         }
         loop {
             let before = stream.passed();
             let Some((bytes, number)) = stream.next_line()? else { return Ok(None) };
-            let mut profile = self.perfasm.as_mut().filter(|_| self.in_profile);
-            if profile.as_mut().is_some_and(|perfasm| perfasm.plain_line(bytes)) {
+            let mut profile = self.profiles.as_mut().filter(|_| self.in_profile);
+            if profile.as_mut().is_some_and(|profiles| profiles.plain_line(bytes)) {
                 continue;
             }
             if let Some(marker) = Marker::routine(bytes) {
                 return self.marker(marker).map(|()| Some(before));
             }
             let line = line::visible(bytes);
-            if profile.is_some_and(|perfasm| perfasm.line(&line)) {
+            if profile.is_some_and(|profiles| profiles.line(&line)) {
                 continue;
             } else if reflow::is_needed(&line) {
                 reflow::lines(&line).into_iter().try_for_each(|line| self.reflowed_line(line, number))?;
@@ -102,7 +102,7 @@ impl Text {
     }
 
     fn reflowed_line(&mut self, line: &str, number: u64) -> Result<()> {
-        if self.in_profile && self.perfasm.as_mut().is_some_and(|perfasm| perfasm.line(line)) {
+        if self.in_profile && self.profiles.as_mut().is_some_and(|profiles| profiles.line(line)) {
             return Ok(());
         }
         self.line(line, number)
@@ -125,10 +125,10 @@ impl Text {
         } else if self.table.line(line, number, &mut self.labels) {
             self.end_profile();
             self.end_blocks();
-        } else if !self.in_profile && perfasm::starts(line) {
+        } else if !self.in_profile && profiler::starts(line) {
             self.in_profile = true;
-            if let Some(perfasm) = &mut self.perfasm {
-                perfasm.line(line);
+            if let Some(profiles) = &mut self.profiles {
+                profiles.line(line);
             }
         } else {
             self.other_line(line);
@@ -154,7 +154,7 @@ impl Text {
     fn other_line(&mut self, line: &str) {
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
-        if !(is_detail || (self.in_profile && perfasm::is_remark(line))) {
+        if !(is_detail || (self.in_profile && profiler::is_remark(line))) {
             self.labels.see(line);
         }
         if self.results.entries.is_empty() && self.log.blocks.is_empty() {
@@ -174,7 +174,7 @@ impl Text {
 
     fn end_profile(&mut self) {
         if take(&mut self.in_profile)
-            && let Some(profiles) = self.perfasm.as_mut().map(Perfasm::take)
+            && let Some(profiles) = self.profiles.as_mut().map(Profiles::take)
             && let Some(block) = self.log.profiled_block()
         {
             block.profiles.extend(profiles);

@@ -35,6 +35,8 @@ pub(super) fn verdict(report: &Report) -> String {
     }
     clauses.extend((!report.incidents.is_empty()).then(|| listed(&report.incidents, 3)));
     clauses.extend(caveat(report));
+    let doubts = report.notes.iter().filter(|note| note.kind().qualifies_verdict());
+    clauses.extend(doubts.take(3).map(|note| note.message().to_owned()));
     let word = match report.outcome {
         _ if !report.is_gate => "Found",
         Outcome::Passed if counts.contains_key(&(true, Verdict::Suspect)) => "PASSED with suspects",
@@ -51,6 +53,7 @@ fn caveat(report: &Report) -> Option<String> {
     let thin: Vec<usize> = tested().map(Comparison::forks).filter(|&forks| forks < FEW_FORKS).collect();
     match report.outcome {
         _ if report.unfinished => Some("the run is unfinished".to_owned()),
+        Outcome::Undecided if tested().next().is_some() && report.settings.sequential.is_none() => None,
         Outcome::Undecided => Some("nothing could be tested".to_owned()),
         Outcome::Passed => {
             let fewest = *thin.iter().min()?;

@@ -43,6 +43,8 @@ struct Metric {
     raw_data: Option<Vec<Vec<Numeric>>>,
     /// By fork and iteration.
     raw_data_histogram: Option<Vec<Vec<Histogram>>>,
+    /// Not one of JMH's fields: `run` adds it to a fork that it measured in short turns.
+    jmhstat_turns: Option<Vec<Numeric>>,
 }
 
 /// Pairs of a time and how often it was sampled.
@@ -89,6 +91,7 @@ impl Metric {
         let mut measurement =
             Measurement::new(Measurement::usable(self.score.0), Unit::parse(self.score_unit.trim()));
         measurement.error = self.score_error.map(|error| error.0).filter(|&error| error >= 0.0);
+        measurement.turns = self.jmhstat_turns.into_iter().flatten().map(|score| score.0).collect();
         let mut count = 0.0;
         measurement.forks = match self.raw_data_histogram.filter(|forks| !forks.is_empty()) {
             Some(forks) => {

@@ -98,7 +98,7 @@ impl Log {
             Expect::Reason => block.failure = Some(format!("threw {}", without_prefix(line).trim_end())),
             // A profiler's report stands where a value would, and its lines may end like one.
             Expect::Value { .. }
-                if super::perfasm::starts(line) || has(line, "----") || has(line, "....") =>
+                if super::profiler::starts(line) || has(line, "----") || has(line, "....") =>
             {
                 self.expect = Expect::Nothing;
                 return false;

@@ -4,9 +4,9 @@ mod cells;
 mod listing;
 mod sites;
 
-use super::line::{find, has};
-use super::number::Number;
 use crate::model::{Event, HotSpot, Profile, Region, Shares};
+use crate::read::line::{find, has};
+use crate::read::number::Number;
 use cells::cells;
 use listing::Listing;
 use memchr::memmem::Finder;
@@ -15,18 +15,18 @@ use std::mem::take;
 use std::sync::LazyLock;
 
 /// Whether a report begins with this line. An excerpt may begin at any heading.
-pub(super) fn starts(line: &str) -> bool {
+pub(in crate::read) fn starts(line: &str) -> bool {
     has(line, "PrintAssembly processed") || has(line, "....[Hottest ")
 }
 
 /// Whether this is one of the sentences between a report's lists.
-pub(super) fn is_remark(line: &str) -> bool {
+pub(in crate::read) fn is_remark(line: &str) -> bool {
     has(line, "event") || has(line, "processed")
 }
 
 /// The first place in a report's bytes where something else may have begun. Searching for the
 /// report's own end would be faster still, but would swallow whatever follows one that was cut.
-pub(super) fn find_end(bytes: &[u8]) -> Option<usize> {
+pub(in crate::read) fn find_end(bytes: &[u8]) -> Option<usize> {
     static TABLE_HEADER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("Mode"));
     let is_sign = |&at: &usize| match bytes[at..] {
         [b'#', b' ', letter, ..] => letter.is_ascii_uppercase(),
@@ -53,7 +53,7 @@ enum Place {
 
 /// Reads the reports of one benchmark: one for each fork.
 #[derive(Default)]
-pub(super) struct Perfasm {
+pub(in crate::read) struct Perfasm {
     done: Vec<Profile>,
     profile: Profile,
     place: Place,
