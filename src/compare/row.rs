@@ -10,8 +10,7 @@ use crate::pairing::{Case, Cell};
 use crate::policy::{By, Limit, Options, Terms};
 use std::sync::Arc;
 
-/// The name of a benchmark's own score, as a metric.
-pub(crate) const SCORE: &str = "score";
+pub(crate) use crate::model::SCORE;
 
 /// A row whose verdict may still wait for the other rows' p values.
 pub(super) struct Draft {

@@ -1,5 +1,8 @@
 use super::Unit;
 
+/// The name of a benchmark's own score, as a metric.
+pub(crate) const SCORE: &str = "score";
+
 /// One metric of one benchmark, as an input gives it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Measurement {

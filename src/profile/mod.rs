@@ -4,11 +4,13 @@
 //! compared in time per operation: each share times the benchmark's score.
 
 mod difference;
+mod explanation;
 mod summary;
 #[cfg(feature = "cli")]
 mod survey;
 
 pub(crate) use difference::{Difference, Shift};
+pub(crate) use explanation::Explanation;
 #[cfg(feature = "cli")]
 pub(crate) use {
     summary::{Hot, Summary},
