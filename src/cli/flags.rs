@@ -16,7 +16,7 @@ pub(super) struct InputPaths {
     pub paths: Vec<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "What is compared")]
 pub(super) struct Sides {
     /// What tells variants apart: file, nmt, class, method, table, jdk, threads or param:NAME [default: from the inputs]
@@ -25,15 +25,11 @@ pub(super) struct Sides {
     /// The variant that the others are compared with [default: off for NMT, else the first]
     #[arg(long, value_name = "NAME")]
     pub baseline: Option<Written<String>>,
-    /// Only benchmarks whose name matches; repeatable
-    #[arg(long, value_name = "REGEX")]
-    pub include: Vec<Written<Pattern>>,
-    /// No benchmarks whose name matches; repeatable
-    #[arg(long, value_name = "REGEX")]
-    pub exclude: Vec<Written<Pattern>>,
+    #[command(flatten)]
+    pub selection: Selection,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct Judging {
     #[command(flatten)]
     pub sides: Sides,
@@ -44,18 +40,8 @@ pub(super) struct Judging {
     #[arg(long, value_name = "OLD")]
     pub against: Vec<Written<String>>,
 
-    /// The overhead up to which even a significant change passes [default: 5%]
-    #[arg(long, value_name = "PERCENT", help_heading = "What fails")]
-    pub threshold: Option<Written<Percent>>,
-    /// An expected overhead: fail only where significantly above it; repeatable
-    #[arg(long, value_name = "[VARIANT=]PERCENT", help_heading = "What fails")]
-    pub budget: Vec<Written<Budget>>,
-    /// What fails besides regressed: missing, failed, suspect, inconclusive, untested, or none [default: missing,failed]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "What fails")]
-    pub fail_on: Vec<Written<FailOn>>,
-    /// Options and rules from this file; flags override it [default: jmhstat.toml, if there is one]
-    #[arg(long, value_name = "FILE", help_heading = "What fails")]
-    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: Limits,
 
     /// The significance level [default: 0.05]
     #[arg(long, help_heading = "Statistics")]
@@ -76,6 +62,38 @@ pub(super) struct Judging {
     #[arg(long, value_name = "N", help_heading = "Statistics")]
     pub count: Option<Written<NonZeroU64>>,
 
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Selection {
+    /// Only benchmarks whose name matches; repeatable
+    #[arg(long, value_name = "REGEX")]
+    pub include: Vec<Written<Pattern>>,
+    /// No benchmarks whose name matches; repeatable
+    #[arg(long, value_name = "REGEX")]
+    pub exclude: Vec<Written<Pattern>>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Limits {
+    /// The overhead up to which even a significant change passes [default: 5%]
+    #[arg(long, value_name = "PERCENT", help_heading = "What fails")]
+    pub threshold: Option<Written<Percent>>,
+    /// An expected overhead: fail only where significantly above it; repeatable
+    #[arg(long, value_name = "[VARIANT=]PERCENT", help_heading = "What fails")]
+    pub budget: Vec<Written<Budget>>,
+    /// What fails besides regressed: missing, failed, suspect, inconclusive, untested, or none [default: missing,failed]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "What fails")]
+    pub fail_on: Vec<Written<FailOn>>,
+    /// Options and rules from this file; flags override it [default: jmhstat.toml, if there is one]
+    #[arg(long, value_name = "FILE", help_heading = "What fails")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Reporting {
     /// What to print: text, markdown, json, csv, html, junit or github [default: text]
     #[arg(long, help_heading = "Output")]
     pub format: Option<Written<Format>>,

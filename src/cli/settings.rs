@@ -30,8 +30,8 @@ impl Sides {
         Config {
             by: self.by,
             baseline: self.baseline,
-            include: list(self.include),
-            exclude: list(self.exclude),
+            include: list(self.selection.include),
+            exclude: list(self.selection.exclude),
             ..Config::default()
         }
     }
@@ -39,25 +39,25 @@ impl Sides {
 
 impl Settings {
     pub fn read(flags: Judging) -> Result<Self> {
-        let Judging { alpha, threshold, correction, test, fork_noise, forks, count, format, .. } = flags;
+        let Judging { alpha, correction, test, fork_noise, forks, count, limits, reporting, .. } = flags;
         let given = Config {
             alpha,
-            threshold,
+            threshold: limits.threshold,
             correction,
             test,
             fork_noise,
             forks,
             count,
-            format,
-            budget: list(flags.budget),
+            format: reporting.format,
+            budget: list(limits.budget),
             metric: list(flags.metric),
-            fail_on: list(flags.fail_on),
+            fail_on: list(limits.fail_on),
             against: list(flags.against),
-            report: list(flags.report),
+            report: list(reporting.report),
             ..flags.sides.config()
         };
         let default = Path::new(DEFAULT_FILE);
-        Ok(match flags.config {
+        Ok(match limits.config {
             Some(path) => Self { explicit: given.over(file(&path)?), found: Config::default() },
             None => Self {
                 explicit: given,

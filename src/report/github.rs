@@ -6,7 +6,7 @@ use super::summary;
 use crate::compare::{Report, Verdict};
 
 /// GitHub shows ten annotations of each level from a step, and the verdict is one.
-const SHOWN: usize = 9;
+pub(super) const SHOWN: usize = 9;
 
 pub(super) fn render(report: &Report) -> String {
     let sheet = Sheet::new(report);
@@ -28,7 +28,7 @@ pub(super) fn render(report: &Report) -> String {
     out
 }
 
-fn command(level: &str, title: &str, lines: &[String]) -> String {
+pub(super) fn command(level: &str, title: &str, lines: &[String]) -> String {
     let data = |text: &str| printable(text).replace('%', "%25");
     let message = lines.iter().map(|line| data(line)).collect::<Vec<_>>().join("%0A");
     format!("::{level} title={}::{message}\n", data(title).replace(':', "%3A").replace(',', "%2C"))

@@ -8,13 +8,13 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io;
 
-struct Case {
-    class: String,
-    name: String,
+pub(super) struct Case {
+    pub class: String,
+    pub name: String,
     /// `failure`, `error` or `skipped`; `None` for a pass.
-    element: Option<&'static str>,
+    pub element: Option<&'static str>,
     /// The first is the message.
-    lines: Vec<String>,
+    pub lines: Vec<String>,
 }
 
 pub(super) fn render(report: &Report) -> String {
@@ -40,8 +40,13 @@ pub(super) fn render(report: &Report) -> String {
         cases.push(own("gate".to_owned(), Some(element), summary::verdict(report)));
     }
     let remarks = [vec![summary::verdict(report)], summary::closing(&sheet), summary::notes(&sheet)].concat();
+    document(&sheet.title(), &cases, &remarks)
+}
+
+/// One test suite of `cases`, with `remarks` as its output.
+pub(super) fn document(title: &str, cases: &[Case], remarks: &[String]) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write(&mut writer, &sheet.title(), &cases, &remarks).expect("writing into memory");
+    write(&mut writer, title, cases, remarks).expect("writing into memory");
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
 }
 

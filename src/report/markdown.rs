@@ -70,11 +70,11 @@ pub(super) fn render(report: &Report) -> String {
     page.0
 }
 
-struct Page(String);
+pub(super) struct Page(pub String);
 
 impl Page {
     /// Adds `head` and as many `lines` as fit in `room`, and says how many did not.
-    fn lines(&mut self, head: &str, lines: impl IntoIterator<Item = String>, room: usize, noun: &str) {
+    pub fn lines(&mut self, head: &str, lines: impl IntoIterator<Item = String>, room: usize, noun: &str) {
         let mut lines = lines.into_iter().peekable();
         let (end, mut head) = (
             ROOM.min(self.0.len() + room),
@@ -92,7 +92,7 @@ impl Page {
         }
     }
 
-    fn folded(
+    pub fn folded(
         &mut self,
         title: &str,
         count: usize,
@@ -108,11 +108,11 @@ impl Page {
     }
 }
 
-fn line(cells: impl IntoIterator<Item = String>) -> String {
+pub(super) fn line(cells: impl IntoIterator<Item = String>) -> String {
     cells.into_iter().map(|cell| format!("| {cell} ")).chain(["|\n".to_owned()]).collect()
 }
 
-fn head(columns: &[Column]) -> String {
+pub(super) fn head(columns: &[Column]) -> String {
     let rule = |column: &Column| if column.is_number { "--:" } else { ":--" }.to_owned();
     line(columns.iter().map(|column| escape(&column.head))) + &line(columns.iter().map(rule))
 }
@@ -128,7 +128,7 @@ fn row(sheet: &Sheet<'_>, row: &Comparison) -> String {
 
 /// Makes `text` stand for itself. GitHub turns mentions, issue numbers, emoji and addresses into
 /// links whatever the escaping, but not inside `<code>`.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let text = printable(text);
     let text = text
         .char_indices()
