@@ -29,6 +29,9 @@ mod compare;
 mod error;
 #[cfg(feature = "cli")]
 mod file;
+#[cfg(feature = "cli")]
+#[allow(dead_code, unused_imports)]
+mod git;
 mod group;
 mod model;
 mod pairing;

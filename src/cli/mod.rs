@@ -6,6 +6,8 @@
 
 mod compare;
 mod flags;
+#[allow(dead_code)]
+mod git;
 mod inputs;
 mod manual;
 mod output;

@@ -57,6 +57,16 @@ pub(crate) enum NoteCode {
     SuspectPooled,
     Thousandfold,
 
+    // About building commits, and searching among them.
+    #[cfg(feature = "cli")]
+    Commits,
+    #[cfg(feature = "cli")]
+    NotSearched,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    SameClasses,
+    #[cfg(feature = "cli")]
+    SteppedOver,
+
     // About profiles.
     #[cfg(feature = "cli")]
     NoDifference,
@@ -65,7 +75,7 @@ pub(crate) enum NoteCode {
 impl NoteCode {
     /// Whether a note of this kind puts the whole verdict in doubt, and so stands right beside it.
     pub fn qualifies_verdict(self) -> bool {
-        matches!(self, Self::BaseAssumed | Self::SameFile | Self::Unread)
+        matches!(self, Self::BaseAssumed | Self::SameClasses | Self::SameFile | Self::Unread)
     }
 }
 

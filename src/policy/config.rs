@@ -112,6 +112,10 @@ pub(crate) struct Config {
     pub format: Option<Written<Format>>,
     #[serde(skip_serializing)]
     pub report: Option<List<String>>,
+    #[serde(skip_serializing)]
+    pub build: Option<Written<String>>,
+    #[serde(skip_serializing)]
+    pub jar: Option<Written<String>>,
 }
 
 impl Config {
@@ -173,6 +177,8 @@ impl Config {
             against: self.against.or(under.against),
             format: self.format.or(under.format),
             report: self.report.or(under.report),
+            build: self.build.or(under.build),
+            jar: self.jar.or(under.jar),
         }
     }
 
