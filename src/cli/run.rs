@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::{Exit, compare};
 use crate::compare::compare_against;
 use crate::error::Result;
-use crate::policy::Sequential;
+use crate::model::StoppingRule;
 use crate::process::Stop;
 use crate::run::{self, Request};
 use clap::Args;
@@ -60,7 +60,7 @@ pub(super) struct Measuring {
     #[arg(long, value_name = "[LABEL=]PATH")]
     java: Vec<PathBuf>,
     /// The most forks a side for one benchmark
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(Sequential::FIRST_LOOK as i64..))]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(StoppingRule::FEWEST_FORKS as i64..))]
     max_forks: u16,
     /// Stop after this long, such as 30m, and report what there is
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]

@@ -1,11 +1,13 @@
-//! What a comparison found: the data that every report format renders, and the shape of the JSON.
+//! What a comparison found: the plain data that every report format renders.
+//!
+//! These types are free to change. What scripts depend on is the JSON, which `report::json` builds from
+//! them with types of its own.
 
-use super::Side;
-use crate::model::{Direction, Environment, Identity, Nmt, Note, Unit};
-use crate::policy::{By, Correction, FailOn, Limit, Sequential, TestKind};
-use crate::profile::Shift;
-use crate::stats::Test;
-use serde::{Serialize, Serializer};
+use super::row::Comparison;
+use crate::model::{Environment, Identity, Nmt, Note, SCORE, StoppingRule};
+use crate::pairing::Case;
+use crate::policy::{By, Correction, FailOn, Limit, Options, TestKind};
+use serde::Serialize;
 use std::sync::Arc;
 
 /// What the data say of one benchmark in one variant.
@@ -76,7 +78,7 @@ pub struct Interval {
 }
 
 /// A test, with its p adjusted for the other rows.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Significance {
     pub t: f64,
     pub df: f64,
@@ -84,145 +86,38 @@ pub(crate) struct Significance {
     pub p_adjusted: f64,
 }
 
-impl From<Test> for Significance {
-    fn from(Test { t, df, p }: Test) -> Self {
-        // JSON has no infinity.
-        Self { t: t.clamp(f64::MIN, f64::MAX), df, p, p_adjusted: p }
-    }
+/// Which ratio an overhead is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// That of the two sides' means.
+    Mean,
+    /// That of a typical pair of short turns, which leaves out rare stalls along with the machine's noise.
+    Typical,
 }
 
-/// The benchmark that a row is about.
-#[derive(Debug, Serialize)]
+/// The case that a row is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Subject {
-    #[serde(flatten)]
     pub id: Identity,
     pub nmt: Option<Nmt>,
     pub setup: Option<String>,
+    pub condition: Option<Arc<str>>,
 }
 
-/// One metric of one benchmark in one variant, against the baseline.
-#[derive(Debug, Serialize)]
-pub struct Comparison {
-    #[serde(flatten)]
-    pub(crate) subject: Arc<Subject>,
-    pub(crate) metric: Arc<str>,
-    pub(crate) variant: Arc<str>,
-    pub(crate) unit: Option<Unit>,
-    /// `None` for a metric that is only shown.
-    pub(crate) better: Option<Direction>,
-    pub(crate) base: Option<Arc<Side>>,
-    pub(crate) candidate: Option<Arc<Side>>,
-    /// Under `--against`, the earlier base and candidate.
-    pub(crate) earlier: Option<Earlier>,
-    pub(crate) change: Option<f64>,
-    pub(crate) overhead: Option<Interval>,
-    /// In place of the overhead where a mean is zero: how much worse, in the unit.
-    pub(crate) difference: Option<Interval>,
-    pub(crate) welch: Option<Significance>,
-    pub(crate) pooled: Option<Significance>,
-    #[serde(flatten, serialize_with = "limit")]
-    pub(crate) limit: Limit,
-    pub(crate) verdict: Verdict,
-    pub(crate) fails: bool,
-    /// Whether a sequential test would measure on.
-    pub(crate) undecided: bool,
-    pub(crate) forks_needed: Option<usize>,
-    pub(crate) causes: Vec<Shift>,
-    pub(crate) notes: Vec<Note>,
-}
-
-fn limit<S: Serializer>(limit: &Limit, out: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Fields {
-        limit: f64,
-        limit_kind: &'static str,
-        limit_rule: Option<usize>,
-    }
-    Fields { limit: limit.fraction, limit_kind: limit.kind(), limit_rule: limit.rule }.serialize(out)
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct Earlier {
-    pub base: Option<Arc<Side>>,
-    pub candidate: Option<Arc<Side>>,
-}
-
-impl Comparison {
-    /// The benchmark's name, less any part that names its variant.
-    pub fn benchmark(&self) -> &str {
-        &self.subject.id.benchmark
-    }
-
-    /// The benchmark's parameters, sorted by name.
-    pub fn params(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.subject.id.params.iter()
-    }
-
-    /// JMH's mode: `thrpt`, `avgt`, `sample` or `ss`.
-    pub fn mode(&self) -> &str {
-        self.subject.id.mode.name()
-    }
-
-    /// The number of threads, where the input records it.
-    pub fn threads(&self) -> Option<u32> {
-        self.subject.id.threads
-    }
-
-    /// `score`, or the name of a secondary metric.
-    pub fn metric(&self) -> &str {
-        &self.metric
-    }
-
-    /// The variant that is compared with the baseline.
-    pub fn variant(&self) -> &str {
-        &self.variant
-    }
-
-    /// How much more the variant costs; `None` where a side is absent or zero.
-    pub fn overhead(&self) -> Option<Interval> {
-        self.overhead
-    }
-
-    /// What the data say.
-    pub fn verdict(&self) -> Verdict {
-        self.verdict
-    }
-
-    /// Whether this row fails the gate.
-    pub fn fails(&self) -> bool {
-        self.fails
-    }
-
-    /// Remarks on this row.
-    pub fn notes(&self) -> &[Note] {
-        &self.notes
-    }
-
-    /// How many forks both sides have: known, given or assumed.
-    pub(crate) fn forks(&self) -> usize {
-        let forks = |side: &Option<Arc<Side>>| side.as_ref().map_or(0, |side| side.forks_used as usize);
-        forks(&self.base).min(forks(&self.candidate))
-    }
-
-    /// Whether it is an allocation whose sides are less than 1 B/op apart, which is the harness's own noise.
-    pub(crate) fn is_within_a_byte(&self) -> bool {
-        let score = |side: &Option<Arc<Side>>| side.as_ref()?.score;
-        let is_near = score(&self.base)
-            .zip(score(&self.candidate))
-            .is_some_and(|(base, candidate)| (candidate - base).abs() < 1.0);
-        is_near && self.earlier.is_none() && self.unit.as_ref().is_some_and(Unit::is_bytes_per_op)
-    }
-
-    /// The test that decides.
-    pub(crate) fn test(&self, kind: TestKind) -> Option<Significance> {
-        self.pooled.filter(|_| kind == TestKind::Pooled).or(self.welch)
+impl Subject {
+    pub(super) fn of(case: &Case<'_>) -> Self {
+        Self {
+            id: case.id.clone(),
+            nmt: case.nmt,
+            setup: case.setup.clone(),
+            condition: case.condition.clone(),
+        }
     }
 }
 
-/// One variant over the one before it, such as NMT detail over summary. Steps only inform.
-#[derive(Debug, Serialize)]
+/// One variant over the one before it, such as NMT detail over summary. A step never fails the gate.
+#[derive(Debug)]
 pub(crate) struct Step {
-    #[serde(flatten)]
     pub subject: Arc<Subject>,
     pub metric: Arc<str>,
     pub from: Arc<str>,
@@ -232,19 +127,48 @@ pub(crate) struct Step {
 }
 
 /// The geometric mean of a variant's overheads.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Overall {
     pub variant: Arc<str>,
     /// How many rows it is the mean of.
     pub rows: usize,
     pub overhead: Interval,
-    #[serde(flatten, serialize_with = "limit")]
     pub limit: Limit,
     pub verdict: Verdict,
 }
 
+/// What changes between the two rows of a [`Growth`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Across {
+    Jdk,
+    Threads,
+}
+
+/// How a variant's overhead changed from one JDK, or one number of threads, to the next.
+#[derive(Debug)]
+pub(crate) struct Growth {
+    /// Of the later row.
+    pub subject: Arc<Subject>,
+    pub metric: Arc<str>,
+    pub variant: Arc<str>,
+    pub across: Across,
+    /// The two JDKs' labels, or the two numbers of threads.
+    pub from: String,
+    pub to: String,
+    /// The overheads of the two rows. `nmt.own` has none, and its growth is that of the memory itself.
+    pub overheads: [Option<Interval>; 2],
+    /// The later cost ratio over the earlier, less one: from +50% to +80% is a growth of +20%.
+    pub growth: Interval,
+    pub welch: Significance,
+    /// `Regressed` where it surely grew by more than the threshold, and `Improved` where it shrank.
+    pub verdict: Verdict,
+    pub fails: bool,
+    /// Whether a run would measure on for its sake.
+    pub undecided: bool,
+}
+
 /// How large a regression may hide in the rows that were tested and do not fail.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct BlindSpot {
     /// The median of the intervals' upper ends.
     pub typical: f64,
@@ -253,9 +177,20 @@ pub(crate) struct BlindSpot {
     pub row: usize,
 }
 
-#[derive(Debug, Serialize)]
+impl BlindSpot {
+    pub(super) fn of(rows: &[Comparison]) -> Option<Self> {
+        let passing = rows.iter().enumerate().filter(|(_, row)| !row.fails && &*row.metric == SCORE);
+        let mut ends: Vec<(f64, usize)> =
+            passing.filter_map(|(index, row)| Some((row.overhead?.high?, index))).collect();
+        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let &(largest, row) = ends.last()?;
+        Some(Self { typical: ends[ends.len() / 2].0, largest, row })
+    }
+}
+
+/// The options that shaped the verdicts, as a report states them.
+#[derive(Debug)]
 pub(crate) struct Settings {
-    #[serde(serialize_with = "display")]
     pub by: By,
     pub alpha: f64,
     pub threshold: f64,
@@ -263,38 +198,53 @@ pub(crate) struct Settings {
     pub correction: Correction,
     pub fork_noise: f64,
     pub fail_on: Vec<FailOn>,
+    /// Whether the rows are about the growth of each overhead since the inputs of `--against`.
     pub against: bool,
-    /// Where forks were measured in rounds: the test is paired, and this replaces the correction.
-    pub sequential: Option<Sequential>,
+    /// The rule of the run that measured the results. It takes the place of the correction.
+    pub sequential: Option<StoppingRule>,
 }
 
-fn display<S: Serializer>(by: &By, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_str(by)
+impl Settings {
+    pub(super) fn new(by: By, options: &Options, against: bool, sequential: Option<StoppingRule>) -> Self {
+        let Options { alpha, threshold, test, correction, fork_noise, .. } = *options;
+        Self {
+            by,
+            alpha,
+            threshold,
+            test,
+            correction,
+            fork_noise,
+            fail_on: options.fail_on.clone(),
+            against,
+            sequential,
+        }
+    }
 }
 
 /// The verdicts of one comparison of inputs. [`render`](Self::render) gives it in any format.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Report {
-    pub(crate) schema: u32,
     pub(crate) baseline: Arc<str>,
     pub(crate) variants: Vec<Arc<str>>,
-    pub(crate) passed: bool,
     pub(crate) outcome: Outcome,
     pub(crate) settings: Settings,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) steps: Vec<Step>,
     pub(crate) overall: Vec<Overall>,
+    pub(crate) growth: Vec<Growth>,
     /// What went wrong outside any row, and fails the gate as a failed row does.
     pub(crate) incidents: Vec<String>,
     /// Whether a `run` was stopped before it was done.
     pub(crate) unfinished: bool,
     pub(crate) blind_spot: Option<BlindSpot>,
-    /// Indexed by each side's `environment`.
+    /// Indexed by each sample's `environment`.
     pub(crate) environments: Vec<Arc<Environment>>,
     pub(crate) notes: Vec<Note>,
     /// Whether the outcome is announced as a gate's, or the findings only described.
-    #[serde(skip)]
     pub(crate) is_gate: bool,
+    /// A command that would find out more about a regression, where the caller knows one. It is quoted
+    /// for a shell.
+    pub(crate) next_command: Option<String>,
 }
 
 impl Report {
@@ -305,7 +255,7 @@ impl Report {
 
     /// Whether the outcome is [`Outcome::Passed`].
     pub fn passed(&self) -> bool {
-        self.passed
+        self.outcome == Outcome::Passed
     }
 
     /// The variant that the others are compared with.
@@ -320,7 +270,7 @@ impl Report {
 
     /// A variant's mean overhead over all benchmarks. It can fail the gate where no row does.
     pub fn overall(&self, variant: &str) -> Option<(Interval, Verdict)> {
-        self.overall.iter().find(|own| &*own.variant == variant).map(|own| (own.overhead, own.verdict))
+        self.overall.iter().find(|mean| &*mean.variant == variant).map(|mean| (mean.overhead, mean.verdict))
     }
 
     /// What went wrong outside any row, such as a log that was cut off. It fails the gate as a failed row does.

@@ -1,41 +1,61 @@
-//! Results in, verdicts out.
+//! Turns results into verdicts.
 //!
-//! Each case of the [`Pairing`] is reduced to [sides](side), which give each [row] its
-//! [evidence]. [Verdicts](verdict) wait until all rows are there, since each p is adjusted
-//! for the others.
+//! [`Pairing`] has already sorted the results into cases and variants. From there a verdict is reached
+//! in four steps, each of which can be called alone:
+//!
+//! 1. A variant's runs of one metric are pooled into a [`sample`].
+//! 2. The sample's [`noise`] says how far its mean can be trusted.
+//! 3. Two samples give [`evidence`]: how much worse the candidate is, with an interval and a p. Where both
+//!    know the rounds of their forks, the evidence comes from their [`pairs`].
+//! 4. Once every row has its evidence, each p is adjusted for the others, and the row gets its [`verdict`].
+//!
+//! [`metric`] applies the first two steps to a case, and [`draft`] applies the third to each row. The
+//! [`overall`] mean and the [`growth`] across conditions are built from the same evidence. This file
+//! runs the steps in order and puts the [`Report`] together.
 
-mod checks;
-mod drafts;
+mod backstop;
+mod draft;
+mod environments;
 mod evidence;
 mod findings;
+mod growth;
+mod metric;
+mod noise;
+mod overall;
+mod pairs;
 mod row;
-mod side;
+mod sample;
+mod stopping;
 mod terms;
 mod verdict;
 
+pub(crate) use crate::model::SCORE;
+pub(crate) use findings::{Across, Basis, Growth, Overall, Significance, Step, Subject};
+pub use findings::{Interval, Outcome, Report, Verdict};
 #[cfg(feature = "cli")]
-pub(crate) use checks::trend;
-pub use findings::{Comparison, Interval, Outcome, Report, Verdict};
-pub(crate) use findings::{Overall, Step, Subject};
-pub(crate) use row::SCORE;
-pub(crate) use side::Side;
+pub(crate) use metric::{NMT_OWN, PEAK_MEMORY, trend};
+pub use row::Comparison;
+pub(crate) use sample::Sample;
 pub(crate) use verdict::MOST_FORKS_ADVISED;
 
 use crate::error::{Error, Result};
-use crate::model::{Note, NoteCode, Results, words};
-use crate::pairing::{self, Pairing};
-use crate::policy::Options;
-use crate::profile;
-use checks::Environments;
-use drafts::{Context, Drafts};
+use crate::model::{Entry, Note, NoteCode, Results, StoppingRule, words};
+use crate::pairing::{self, Case, Pairing};
+use crate::policy::{FailOn, Options};
+use crate::profile::Explanation;
+use draft::{Draft, Drafter, Drafts};
+use environments::Environments;
 use findings::{BlindSpot, Settings};
-use row::Draft;
+use metric::Sampler;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use terms::Policy;
 
 /// The version of every JSON output. Fields may be added within a version.
 pub(crate) const SCHEMA: u32 = 1;
+
+/// A report with more rows than this would take minutes, and nobody could read it.
+const MOST_MISSING_ROWS: usize = 1_000_000;
 
 /// Compares the variants in `inputs` with their baseline.
 ///
@@ -50,154 +70,167 @@ pub fn compare(inputs: &[Results], options: &Options) -> Result<Report> {
 pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Options) -> Result<Report> {
     options.check()?;
     let pairing = Pairing::new(inputs, earlier, options)?;
-    let context = Context {
+    check_size(&pairing)?;
+    let variants: Vec<Arc<str>> = pairing.variants.iter().map(|name| name.as_str().into()).collect();
+    let metrics = metrics(&pairing, options)?;
+    let policy = Policy::new(options, &pairing)?;
+    let environments = Environments::of(&pairing);
+    let [present_rule, earlier_rule] =
+        [inputs, earlier].map(|inputs| stopping_rule(inputs).map(|rule| rule.version));
+    let has_earlier = !earlier.is_empty();
+
+    let sampler =
+        Sampler { base: pairing.base, options, environments: &environments, present_rule, earlier_rule };
+    let drafter = Drafter {
         pairing: &pairing,
         options,
-        against: !earlier.is_empty(),
-        names: pairing.variants.iter().map(|name| name.as_str().into()).collect(),
-        metrics: metrics(&pairing, options)?,
-        policy: Policy::new(options, &pairing)?,
-        environments: Environments::of(&pairing),
+        policy: &policy,
+        sampler,
+        variants: &variants,
+        metrics: &metrics,
+        has_earlier,
     };
-    let drafts = context.drafts()?;
-    Ok(context.finish(drafts, inputs.iter().chain(earlier)))
+    let Drafts { mut rows, steps } = drafter.draft_all()?;
+
+    // The looks of a run were at its overheads, and not at their growth since other results.
+    let rule = stopping_rule(inputs).filter(|_| !has_earlier);
+    for metric in &metrics {
+        let mut family: Vec<&mut Draft> =
+            rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
+        verdict::decide(&mut family, rule, options);
+    }
+    let overall = overall::of_variants(&rows, &policy.limits, rule, options.alpha);
+    let growth = if has_earlier { Vec::new() } else { growth::find(&rows, &pairing, rule, options) };
+    let comparisons: Vec<Comparison> = rows.into_iter().map(|draft| explained(draft, &pairing)).collect();
+
+    let all_inputs: Vec<&Results> = inputs.iter().chain(earlier).collect();
+    let mut notes = options.notes.clone();
+    notes.extend(all_inputs.iter().flat_map(|input| &input.notes).chain(&pairing.notes).cloned());
+    notes.extend(pairing::contradictions(all_inputs.iter().flat_map(|input| &input.entries)));
+    notes.extend(environments.differences(&comparisons, &variants[pairing.base], &pairing.by));
+    notes.extend(policy.notes());
+    notes.extend(options_without_effect(options, has_earlier, &growth));
+    let mut report = Report {
+        baseline: variants[pairing.base].clone(),
+        variants,
+        outcome: Outcome::Undecided,
+        settings: Settings::new(pairing.by.clone(), options, has_earlier, rule.cloned()),
+        blind_spot: BlindSpot::of(&comparisons),
+        comparisons,
+        steps,
+        overall,
+        growth,
+        incidents: incidents(&all_inputs, &pairing),
+        unfinished: all_inputs.iter().any(|input| input.unfinished),
+        environments: environments.all,
+        notes,
+        is_gate: true,
+        next_command: None,
+    };
+    report.outcome = outcome(&report, options);
+    Ok(report)
 }
 
-impl Context<'_, '_> {
-    fn finish<'r>(self, mut drafts: Drafts, inputs: impl Iterator<Item = &'r Results> + Clone) -> Report {
-        // The looks of a run were at its overheads, and not at their growth.
-        let sequential = self.options.sequential.filter(|_| !self.against);
-        let (options, pairing) = (&Options { sequential, ..self.options.clone() }, self.pairing);
-        for metric in &self.metrics {
-            let mut family: Vec<&mut Draft> =
-                drafts.rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
-            verdict::decide(&mut family, options);
-        }
-        self.explain(&mut drafts);
-        let overall = verdict::overall(&drafts.rows, &self.names, options);
-        let comparisons: Vec<Comparison> = drafts.rows.into_iter().map(|draft| draft.row).collect();
+/// The rule of the run that all these inputs are from, if they are from one.
+fn stopping_rule(inputs: &[Results]) -> Option<&StoppingRule> {
+    let rule = inputs.first()?.stopping.as_ref()?;
+    inputs.iter().all(|input| input.stopping.as_ref() == Some(rule)).then_some(rule)
+}
 
-        let cut_off = inputs
-            .clone()
-            .filter(|input| input.truncated)
-            .map(|input| format!("the run in {} was cut off", input.name));
-        let strays = pairing.stray_failures.iter().map(|entry| format!("{} failed", entry.id));
-        let mut notes = options.notes.clone();
-        notes.extend(inputs.clone().flat_map(|input| &input.notes).chain(&pairing.notes).cloned());
-        notes.extend(pairing::contradictions(inputs.clone().flat_map(|input| &input.entries)));
-        notes.extend(
-            self.environments
-                .differences(&comparisons, &self.names[pairing.base], &pairing.by)
-                .into_iter()
-                .chain(self.policy.notes()),
-        );
-        if self.against && !options.budgets.is_empty() {
-            notes.push(Note::new(
-                NoteCode::BudgetOnGrowth,
-                "under --against, a budget limits the growth of an overhead, not the overhead",
-            ));
-        }
-        let mut report = Report {
-            schema: SCHEMA,
-            baseline: self.names[pairing.base].clone(),
-            variants: self.names,
-            passed: false,
-            outcome: Outcome::Undecided,
-            settings: settings(pairing, self.against, options),
-            blind_spot: blind_spot(&comparisons),
-            comparisons,
-            steps: drafts.steps,
-            overall,
-            incidents: cut_off.chain(strays).collect(),
-            unfinished: inputs.clone().any(|input| input.unfinished),
-            environments: self.environments.all,
-            notes,
-            is_gate: true,
-        };
-        report.outcome = outcome(&report, options);
-        report.passed = report.outcome == Outcome::Passed;
-        report
+/// Refuses variants that have next to nothing in common, since each owes the base a row for every case.
+fn check_size(pairing: &Pairing<'_>) -> Result<()> {
+    let of_base = pairing.cases.iter().filter(|case| case.cell(pairing.base).is_some());
+    let missing: usize = of_base.map(|case| pairing.variants.len() - case.cells.len()).sum();
+    if missing <= MOST_MISSING_ROWS {
+        return Ok(());
     }
-
-    /// Names the methods behind each regressed or suspect score, where both sides were profiled.
-    fn explain(&self, drafts: &mut Drafts) {
-        for (Draft { row, .. }, &(case, variant)) in drafts.rows.iter_mut().zip(&drafts.places) {
-            let case = &self.pairing.cases[case];
-            if matches!(row.verdict, Verdict::Regressed | Verdict::Suspect)
-                && &*row.metric == SCORE
-                && !self.against
-            {
-                let difference = case
-                    .cell(self.pairing.base)
-                    .zip(case.cell(variant))
-                    .and_then(|(base, candidate)| profile::Difference::between(base, candidate));
-                row.causes = difference.map_or_else(Vec::new, profile::Difference::causes);
-            }
-        }
-    }
+    Err(Error::usage(format!(
+        "--by {} gives {} variants that share few benchmarks: {missing} rows would be missing, and the limit is {MOST_MISSING_ROWS}",
+        pairing.by,
+        pairing.variants.len()
+    )))
 }
 
 /// The score and the secondary metrics that were asked for, each of which some result must have.
 fn metrics(pairing: &Pairing<'_>, options: &Options) -> Result<Vec<Arc<str>>> {
-    let entries = || pairing.cases.iter().flat_map(|case| &case.cells).flat_map(|cell| &cell.runs);
+    let entries = || pairing.cases.iter().flat_map(Case::all_cells).flat_map(|cell| &cell.runs).copied();
     let mut metrics: Vec<Arc<str>> = vec![SCORE.into()];
-    for name in options.metrics.iter().map(String::as_str) {
-        if metrics.iter().any(|known| &**known == name) {
+    for name in &options.metrics {
+        if metrics.iter().any(|known| **known == **name) {
             continue;
-        } else if !entries().any(|entry| entry.secondary(name).is_some())
+        }
+        // Where every benchmark failed, the failures are the news and not the absent metric.
+        if !entries().any(|entry| entry.secondary(name).is_some())
             && entries().any(|entry| entry.primary.is_some())
         {
-            let known: BTreeSet<&String> =
-                entries().flat_map(|entry| &entry.secondary).map(|(name, _)| name).collect();
-            let hint = if known.is_empty() {
-                "run JMH with a profiler, such as -prof gc".to_owned()
-            } else {
-                format!("there are {}", words::listed(known, 20))
-            };
-            return Err(Error::usage(format!("--metric {name:?} is in no result; {hint}")));
+            return Err(unknown_metric(name, entries()));
         }
-        metrics.push(name.into());
+        metrics.push(name.as_str().into());
     }
     Ok(metrics)
 }
 
-fn settings(pairing: &Pairing<'_>, against: bool, options: &Options) -> Settings {
-    let Options { alpha, threshold, test, correction, fork_noise, sequential, .. } = *options;
-    Settings {
-        by: pairing.by.clone(),
-        alpha,
-        threshold,
-        test,
-        correction,
-        fork_noise,
-        fail_on: options.fail_on.clone(),
-        against,
-        sequential,
+fn unknown_metric<'a>(name: &str, entries: impl Iterator<Item = &'a Entry>) -> Error {
+    let known: BTreeSet<&String> = entries.flat_map(|entry| &entry.secondary).map(|(name, _)| name).collect();
+    let hint = if known.is_empty() {
+        "run JMH with a profiler, such as -prof gc".to_owned()
+    } else {
+        format!("there are {}", words::listed(known, 20))
+    };
+    Error::usage(format!("--metric {name:?} is in no result; {hint}"))
+}
+
+/// The finished row. One that got worse is explained by its profiles, where both sides have any.
+fn explained(Draft { mut row, case, variant, .. }: Draft, pairing: &Pairing<'_>) -> Comparison {
+    let case = &pairing.cases[case];
+    if matches!(row.verdict, Verdict::Regressed | Verdict::Suspect)
+        && row.earlier.is_none()
+        && let Some((base, candidate)) = case.cell(pairing.base).zip(case.cell(variant))
+    {
+        row.explanation = Explanation::between(base, candidate, &row.metric);
     }
+    row
+}
+
+/// Notes on options that do less here than the user may think.
+fn options_without_effect(options: &Options, has_earlier: bool, growth: &[Growth]) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if has_earlier && !options.budgets.is_empty() {
+        let message = "under --against, a budget limits the growth of an overhead, not the overhead";
+        notes.push(Note::new(NoteCode::BudgetOnGrowth, message));
+    }
+    if !has_earlier
+        && options.fail_on.contains(&FailOn::Growth)
+        && growth.iter().all(|link| link.across != Across::Jdk)
+    {
+        let message = "--fail-on growth had nothing to test, since no overhead was measured on two JDKs";
+        notes.push(Note::new(NoteCode::NoGrowth, message));
+    }
+    notes
+}
+
+/// What went wrong outside any row.
+fn incidents(inputs: &[&Results], pairing: &Pairing<'_>) -> Vec<String> {
+    let cut_off = inputs
+        .iter()
+        .filter(|input| input.truncated)
+        .map(|input| format!("the run in {} was cut off", input.name));
+    cut_off.chain(pairing.stray_failures.iter().map(|entry| format!("{} failed", entry.id))).collect()
 }
 
 fn outcome(report: &Report, options: &Options) -> Outcome {
-    let is_tested = |row: &Comparison| row.welch.is_some() && !verdict::is_early(row, options);
+    let first_look = report.settings.sequential.as_ref().map_or(0, StoppingRule::first_look);
+    let has_tested = report.comparisons.iter().any(|row| row.welch.is_some() && row.forks() >= first_look);
+    let has_unread = report.notes.iter().any(|note| note.kind() == NoteCode::Unread);
     if report.comparisons.iter().any(|row| row.fails)
         || report.overall.iter().any(|overall| overall.verdict == Verdict::Regressed)
+        || report.growth.iter().any(|growth| growth.fails)
         || (!report.incidents.is_empty() && verdict::is_failing(Verdict::Failed, options))
     {
         Outcome::Failed
-    } else if report.unfinished
-        || report.notes.iter().any(|note| note.kind() == NoteCode::Unread)
-        || !report.comparisons.iter().any(is_tested)
-    {
+    } else if report.unfinished || has_unread || !has_tested {
         Outcome::Undecided
     } else {
         Outcome::Passed
     }
-}
-
-fn blind_spot(rows: &[Comparison]) -> Option<BlindSpot> {
-    let passing = rows.iter().enumerate().filter(|(_, row)| !row.fails && &*row.metric == SCORE);
-    let mut ends: Vec<(f64, usize)> =
-        passing.filter_map(|(index, row)| Some((row.overhead?.high?, index))).collect();
-    ends.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let &(largest, row) = ends.last()?;
-    Some(BlindSpot { typical: ends[ends.len() / 2].0, largest, row })
 }

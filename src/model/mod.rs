@@ -18,5 +18,5 @@ pub(crate) use note::NoteCode;
 pub(crate) use profile::{Event, HotSpot, Instruction, Profile, Region, Shares, Site};
 pub use results::Results;
 pub(crate) use results::{Entry, Origin, Section};
-pub(crate) use stopping::StoppingRule;
+pub(crate) use stopping::{RuleVersion, StoppingRule};
 pub(crate) use unit::{Direction, Unit};

@@ -32,6 +32,7 @@ pub(crate) enum NoteCode {
     // About the options and the rules.
     BudgetOnGrowth,
     Ignored,
+    NoGrowth,
     PercentAssumed,
     RuleUnused,
 
@@ -48,6 +49,7 @@ pub(crate) enum NoteCode {
     // About a comparison and its verdict.
     BackstopForks,
     BackstopRatio,
+    BackstopZero,
     EnvironmentDiffers,
     Failed,
     ModeContradictsUnit,
@@ -56,6 +58,7 @@ pub(crate) enum NoteCode {
     SuspectEarly,
     SuspectPooled,
     Thousandfold,
+    TotalScaled,
 
     // About building commits, and searching among them.
     #[cfg(feature = "cli")]
@@ -75,7 +78,7 @@ pub(crate) enum NoteCode {
 impl NoteCode {
     /// Whether a note of this kind puts the whole verdict in doubt, and so stands right beside it.
     pub fn qualifies_verdict(self) -> bool {
-        matches!(self, Self::BaseAssumed | Self::SameClasses | Self::SameFile | Self::Unread)
+        matches!(self, Self::BaseAssumed | Self::NoGrowth | Self::SameClasses | Self::SameFile | Self::Unread)
     }
 }
 

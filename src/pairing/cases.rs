@@ -8,11 +8,12 @@ use crate::error::{Error, Result};
 use crate::group::group_by;
 use crate::model::{Entry, Identity, Nmt, Params, words};
 use crate::parallel;
-use crate::policy::{By, Options};
+use crate::policy::By;
 use foldhash::HashMap;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::hash::Hash;
+use std::sync::Arc;
 
 /// What one variant has for one benchmark.
 #[derive(Debug)]
@@ -42,13 +43,22 @@ pub(crate) struct Case<'a> {
     pub nmt: Option<Nmt>,
     /// The input, JDK or VM options, where they alone tell this case from another.
     pub setup: Option<String>,
+    /// The machine, JDK or other setting under which all its cells were measured.
+    pub condition: Option<Arc<str>>,
     /// In the order of the variants.
     pub cells: Vec<Cell<'a>>,
+    /// The same for the inputs of `--against`.
+    pub earlier: Vec<Cell<'a>>,
 }
 
 impl<'a> Case<'a> {
     pub fn cell(&self, variant: usize) -> Option<&Cell<'a>> {
-        self.cells.binary_search_by_key(&variant, |cell| cell.variant).ok().map(|at| &self.cells[at])
+        self.cells.binary_search_by_key(&variant, |cell| cell.variant).ok().map(|place| &self.cells[place])
+    }
+
+    /// The present cells and the earlier ones.
+    pub fn all_cells(&self) -> impl Iterator<Item = &Cell<'a>> {
+        self.cells.iter().chain(&self.earlier)
     }
 }
 
@@ -85,18 +95,14 @@ struct Grouper<'g> {
     by_mode_too: bool,
 }
 
-pub(super) fn group<'a>(
-    items: Vec<Item<'a>>,
-    by: &By,
-    inputs: &[String],
-    variants: usize,
-    options: &Options,
-) -> Result<Vec<Case<'a>>> {
-    let modes: BTreeSet<(bool, usize, Nmt)> =
-        items.iter().filter_map(|item| Some((item.variant < variants, item.input, item.nmt?))).collect();
+pub(super) fn group<'a>(items: Vec<Item<'a>>, by: &By, inputs: &[String]) -> Result<Vec<Case<'a>>> {
+    let modes: BTreeSet<(bool, usize, Nmt)> = items
+        .iter()
+        .filter(|item| item.entry.round.is_none())
+        .filter_map(|item| Some((item.is_earlier, item.input, item.nmt?)))
+        .collect();
     let has_several = modes.iter().zip(modes.iter().skip(1)).any(|(a, b)| (a.0, a.1) == (b.0, b.1));
-    let grouper =
-        Grouper { by, inputs, by_mode_too: has_several && *by != By::Nmt && options.sequential.is_none() };
+    let grouper = Grouper { by, inputs, by_mode_too: has_several && *by != By::Nmt };
     let cases_of = |bucket: Vec<Item<'a>>| {
         let mut cases = Vec::with_capacity(1);
         for members in grouper.by_exact_params(bucket).into_iter().map(without_twins) {
@@ -106,7 +112,9 @@ pub(super) fn group<'a>(
         }
         Ok(cases)
     };
-    let buckets = divide(items, |item| (item.name.clone(), params(item, by).loose(), item.entry.id.mode));
+    let buckets = divide(items, |item| {
+        (item.name.clone(), params(item, by).loose(), item.entry.id.mode, item.condition.clone())
+    });
     let cases: Vec<Vec<Case<'a>>> = parallel::map_many(buckets, cases_of).collect::<Result<_>>()?;
     Ok(cases.into_iter().flatten().collect())
 }
@@ -124,12 +132,12 @@ fn without_twins(items: Vec<Item<'_>>) -> Vec<Member<'_>> {
         |item: &Item<'_>| item.entry.primary.as_ref().and_then(|primary| primary.score).unwrap_or(0.0);
     let mut order: Vec<(usize, Item<'_>)> = items.into_iter().enumerate().collect();
     order.sort_by(|(_, a), (_, b)| {
-        (a.variant, a.input).cmp(&(b.variant, b.input)).then(score(a).total_cmp(&score(b)))
+        (a.cell(), a.input).cmp(&(b.cell(), b.input)).then(score(a).total_cmp(&score(b)))
     });
     let mut members: Vec<(usize, Member<'_>)> = Vec::with_capacity(order.len());
     for (place, mut item) in order {
         let is_copy = |own: &Item<'_>| {
-            (own.variant, own.input) == (item.variant, item.input)
+            (own.cell(), own.input) == (item.cell(), item.input)
                 && own.source() != item.source()
                 && is_twin(own.entry, item.entry)
         };
@@ -157,7 +165,7 @@ impl Grouper<'_> {
         let (mut first, mut telling) = (HashMap::default(), BTreeSet::new());
         for item in &items {
             let (own, other) =
-                (exact(item), first.entry((item.variant, item.source())).or_insert_with(|| exact(item)));
+                (exact(item), first.entry((item.cell(), item.source())).or_insert_with(|| exact(item)));
             let differing =
                 own.iter().chain(other.iter()).filter(|(name, _)| own.get(name) != other.get(name));
             telling.extend(differing.map(|(name, _)| name.to_owned()));
@@ -220,8 +228,8 @@ impl Grouper<'_> {
     /// Runs from different inputs, JDKs or VM options are never pooled. Where every variant has the
     /// same several, each makes a case of its own.
     fn add_cases<'a>(&self, mut members: Vec<Member<'a>>, cases: &mut Vec<Case<'a>>) -> Result<()> {
-        members.sort_by_key(|member| member.item.variant);
-        let variants = || members.chunk_by(|a, b| a.item.variant == b.item.variant);
+        members.sort_by_key(|member| member.item.cell());
+        let variants = || members.chunk_by(|a, b| a.item.cell() == b.item.cell());
         let mut differs = [false; 3];
         for runs in variants().filter(|runs| runs.len() > 1) {
             let setups: Vec<[Option<String>; 3]> = runs.iter().map(|run| self.setup(&run.item)).collect();
@@ -272,7 +280,10 @@ impl Grouper<'_> {
             runs: runs.iter().map(|run| run.item.entry).collect(),
             copies: runs.iter().flat_map(|run| &run.copies).copied().collect(),
         };
-        let cells = members.chunk_by(|a, b| a.item.variant == b.item.variant).map(cell).collect();
-        Case { id, nmt: items().find_map(|item| self.qualifiers(item).1), setup, cells }
+        let (present, earlier) = members.split_at(members.partition_point(|member| !member.item.is_earlier));
+        let [cells, earlier] = [present, earlier]
+            .map(|members| members.chunk_by(|a, b| a.item.variant == b.item.variant).map(cell).collect());
+        let nmt = items().find_map(|item| self.qualifiers(item).1);
+        Case { id, nmt, setup, condition: best.condition.clone(), cells, earlier }
     }
 }

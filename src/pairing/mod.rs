@@ -17,9 +17,11 @@ pub(crate) use inputs::labels;
 pub(crate) use nmt::contradictions;
 
 use crate::error::{Error, Result};
+use crate::group::OrderedSet;
 use crate::model::{Entry, Nmt, Note, Results, words};
 use crate::policy::{By, Options};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// An entry on its way into a case.
 #[derive(Clone, Debug)]
@@ -31,9 +33,18 @@ struct Item<'a> {
     name: Cow<'a, str>,
     nmt: Option<Nmt>,
     variant: usize,
+    /// Whether it is from the inputs of `--against`.
+    is_earlier: bool,
+    /// The setting under which it was measured. Items of different conditions never meet in a case.
+    condition: Option<Arc<str>>,
 }
 
 impl Item<'_> {
+    /// The cell of its case that it belongs in. The earlier inputs' cells sort after the present ones.
+    fn cell(&self) -> (bool, usize) {
+        (self.is_earlier, self.variant)
+    }
+
     /// The run or table that it is from.
     fn source(&self) -> (usize, usize) {
         (self.input, self.entry.section)
@@ -45,7 +56,6 @@ pub(crate) struct Pairing<'a> {
     pub by: By,
     pub variants: Vec<String>,
     pub base: usize,
-    /// Under `--against`, variant `v` of the earlier inputs is `variants.len() + v`.
     pub cases: Vec<Case<'a>>,
     pub notes: Vec<Note>,
     /// Failed benchmarks that belong to no variant, and so have no row to fail.
@@ -69,9 +79,9 @@ impl<'a> Pairing<'a> {
         if !earlier.is_empty() {
             let old = variants::split(&by, earlier, old_items, options)
                 .map_err(|error| Error::usage(format!("--against: {error}")))?;
-            split.items.extend(aligned(old, &split.variants, base)?);
+            split.items.extend(aligned(old, &mut split.variants, base)?);
         }
-        let cases = cases::group(split.items, &by, &inputs::labels(inputs), split.variants.len(), options)?;
+        let cases = cases::group(split.items, &by, &inputs::labels(inputs))?;
         let variants::Split { variants, notes, stray_failures, .. } = split;
         Ok(Self { by, variants, base, cases, notes, stray_failures, inputs })
     }
@@ -105,20 +115,28 @@ fn items<'a>(inputs: impl Iterator<Item = &'a Results>, options: &Options) -> Ve
             name: Cow::Borrowed(&entry.id.benchmark),
             nmt: entry.nmt(),
             variant: 0,
+            is_earlier: false,
+            condition: entry.condition.clone(),
         })
         .collect()
 }
 
-/// The earlier inputs' items, numbered after the variants of the same name.
-fn aligned<'a>(old: variants::Split<'a>, variants: &[String], base: usize) -> Result<Vec<Item<'a>>> {
-    let places: Vec<Option<usize>> =
-        old.variants.iter().map(|name| variants.iter().position(|own| own == name)).collect();
-    if !places.contains(&Some(base)) || places.iter().flatten().count() < 2 {
+/// The earlier inputs' items, numbered as the present variants of the same name. A variant that only
+/// they have is added to `variants`, so that its rows are reported as missing.
+fn aligned<'a>(old: variants::Split<'a>, variants: &mut Vec<String>, base: usize) -> Result<Vec<Item<'a>>> {
+    let mut all: OrderedSet<String> = variants.iter().cloned().collect();
+    let places: Vec<usize> = old.variants.iter().map(|name| all.insert_full(name.clone()).0).collect();
+    let shared = places.iter().filter(|&&place| place < variants.len()).count();
+    if !places.contains(&base) || shared < 2 {
         let (then, now) = (words::listed(&old.variants, 8), words::listed(variants, 8));
         return Err(Error::usage(format!(
             "--against needs the same variants, but it has {then} and the input has {now}"
         )));
     }
-    let moved = |item: Item<'a>| Some(Item { variant: variants.len() + places[item.variant]?, ..item });
-    Ok(old.items.into_iter().filter_map(moved).collect())
+    *variants = all.into_iter().collect();
+    Ok(old
+        .items
+        .into_iter()
+        .map(|item| Item { variant: places[item.variant], is_earlier: true, ..item })
+        .collect())
 }

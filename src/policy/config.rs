@@ -1,6 +1,8 @@
 //! Options as a user writes them: the keys of `jmhstat.toml`.
 
-use super::{Budget, By, Correction, FailOn, Format, Level, Options, Pattern, Percent, Rule, TestKind};
+use super::{
+    Budget, By, Correction, FailOn, Format, Level, Options, Pattern, Percent, Rule, Rules, TestKind,
+};
 use crate::error::{Error, Result};
 use crate::model::{Note, NoteCode};
 use serde::de::Error as _;
@@ -118,6 +120,12 @@ pub(crate) struct Config {
     pub jar: Option<Written<String>>,
 }
 
+/// The line on which the rule with this index begins.
+fn line_of_rule(text: &str, index: usize) -> u64 {
+    let mut heads = text.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with("[[rule]]"));
+    heads.nth(index).map_or(1, |(_, number)| number)
+}
+
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let line_at =
@@ -130,15 +138,14 @@ impl Config {
                 "is of version {version}, and this jmhstat reads up to {VERSION}; upgrade it"
             )));
         }
-        let heads = text
-            .match_indices("[[rule]]")
-            .map(|(at, _)| at)
-            .filter(|&at| text[..at].rsplit('\n').next().is_some_and(|before| before.trim().is_empty()));
-        let mut lines = heads.map(line_at);
-        for (index, rule) in config.rule.iter().flatten().enumerate() {
-            let line = lines.next().unwrap_or(1);
-            rule.check()
-                .map_err(|cause| Error::usage(format!("rule {} {cause}", index + 1)).at_line(line))?;
+        let rules = config.rule.as_deref().unwrap_or_default();
+        if rules.len() > Rules::MOST {
+            return Err(Error::usage(format!("has {} rules, and the limit is {}", rules.len(), Rules::MOST)));
+        }
+        for (index, rule) in rules.iter().enumerate() {
+            rule.check().map_err(|cause| {
+                Error::usage(format!("rule {} {cause}", index + 1)).at_line(line_of_rule(text, index))
+            })?;
         }
         Ok(config)
     }
@@ -211,8 +218,7 @@ impl Config {
             include: values(&self.include).unwrap_or_default(),
             exclude: values(&self.exclude).unwrap_or_default(),
             fail_on: values(&self.fail_on).unwrap_or(defaults.fail_on),
-            rules: self.rule.clone().unwrap_or_default(),
-            sequential: None,
+            rules: Rules::new(self.rule.clone().unwrap_or_default()),
             notes: self.doubts(&budgets),
         }
     }

@@ -1,3 +1,5 @@
+//! The formats that a report can take, and their names.
+
 use crate::error::Error;
 use std::str::FromStr;
 

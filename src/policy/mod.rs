@@ -14,6 +14,5 @@ pub(crate) use config::Config;
 pub(crate) use config::{List, Written};
 pub use format::Format;
 pub use options::Options;
-pub(crate) use options::Sequential;
-pub(crate) use rule::{Limit, Rule, Terms};
+pub(crate) use rule::{Limit, Rule, Rules, Terms};
 pub(crate) use values::{Budget, By, Correction, FailOn, Level, Pattern, Percent, TestKind};

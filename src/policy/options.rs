@@ -1,21 +1,8 @@
-use super::{By, Config, Correction, FailOn, Level, Pattern, Rule, TestKind};
+//! The validated options, with every default filled in. This is what `compare` reads.
+
+use super::{By, Config, Correction, FailOn, Level, Pattern, Rules, TestKind};
 use crate::error::{Error, Result};
 use crate::model::Note;
-use serde::{Deserialize, Serialize};
-
-/// The stopping rule under which forks were measured in rounds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Sequential {
-    /// The most forks a side.
-    pub max_forks: usize,
-    /// How many comparisons share α.
-    pub comparisons: usize,
-}
-
-impl Sequential {
-    /// The first round after which there is a test.
-    pub const FIRST_LOOK: usize = 3;
-}
 
 /// How to compare, and what fails the gate. The defaults are those of the command.
 ///
@@ -39,8 +26,7 @@ pub struct Options {
     pub(crate) include: Vec<Pattern>,
     pub(crate) exclude: Vec<Pattern>,
     pub(crate) fail_on: Vec<FailOn>,
-    pub(crate) rules: Vec<Rule>,
-    pub(crate) sequential: Option<Sequential>,
+    pub(crate) rules: Rules,
     /// Remarks on how the options were understood.
     pub(crate) notes: Vec<Note>,
 }
@@ -67,8 +53,7 @@ impl Default for Options {
             include: Vec::new(),
             exclude: Vec::new(),
             fail_on: vec![FailOn::Missing, FailOn::Failed],
-            rules: Vec::new(),
-            sequential: None,
+            rules: Rules::default(),
             notes: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 use super::config::Written;
 use super::{Pattern, Percent};
 use crate::model::{Direction, Params};
+use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -56,12 +57,11 @@ impl Rule {
         }
     }
 
-    /// Whether it applies to a row, whose benchmark goes by any of `names`.
-    pub fn matches(&self, names: &[&str], params: &Params, variant: &str, metric: &str) -> bool {
-        self.variant.as_ref().is_none_or(|own| own.value.eq_ignore_ascii_case(variant))
-            && self.metric.as_ref().is_none_or(|own| super::options::metric_name(own) == metric)
-            && self.params.iter().all(|(name, own)| params.get(name) == Some(&own.value))
-            && self.benchmark.as_ref().is_none_or(|own| names.iter().any(|name| own.value.0.is_match(name)))
+    /// Whether its selectors other than `benchmark` match a row.
+    fn matches(&self, params: &Params, variant: &str, metric: &str) -> bool {
+        self.variant.as_ref().is_none_or(|wanted| wanted.value.eq_ignore_ascii_case(variant))
+            && self.metric.as_ref().is_none_or(|wanted| super::options::metric_name(wanted) == metric)
+            && self.params.iter().all(|(name, wanted)| params.get(name) == Some(&wanted.value))
     }
 
     /// Overrides what this rule, the `number`th, sets.
@@ -88,7 +88,86 @@ impl Rule {
     }
 }
 
+/// All the rules, in the order of the file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    all: Vec<Rule>,
+    /// Trying every rule's pattern on every benchmark would take quadratic time. Most patterns begin
+    /// with plain text, so one search for all those texts finds the few rules that are worth trying.
+    openings: Option<AhoCorasick>,
+    /// The rule that each of `openings` belongs to.
+    rule_of_opening: Vec<usize>,
+    /// The rules that no opening stands for.
+    always_tried: Vec<usize>,
+}
+
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        self.all == other.all
+    }
+}
+
+impl Rules {
+    /// More than anyone writes. It bounds the time taken by rules that must be tried on every row.
+    pub const MOST: usize = 10_000;
+
+    pub fn new(all: Vec<Rule>) -> Self {
+        let (mut texts, mut rule_of_opening, mut always_tried) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, rule) in all.iter().enumerate() {
+            match rule.benchmark.as_ref().and_then(|pattern| pattern.value.openings()) {
+                Some(openings) => {
+                    rule_of_opening.extend(std::iter::repeat_n(index, openings.len()));
+                    texts.extend(openings);
+                }
+                None => always_tried.push(index),
+            }
+        }
+        let openings = (!texts.is_empty()).then(|| AhoCorasick::new(texts).ok()).flatten();
+        if openings.is_none() {
+            always_tried = (0..all.len()).collect();
+        }
+        Self { all, openings, rule_of_opening, always_tried }
+    }
+
+    pub fn all(&self) -> &[Rule] {
+        &self.all
+    }
+
+    /// The indices of the rules that apply to a row, in order. Its benchmark goes by any of `names`.
+    pub fn matching(&self, names: &[&str], params: &Params, variant: &str, metric: &str) -> Vec<usize> {
+        let mut indices = self.always_tried.clone();
+        if let Some(openings) = &self.openings {
+            let found = names.iter().flat_map(|name| openings.find_overlapping_iter(name));
+            indices.extend(found.map(|opening| self.rule_of_opening[opening.pattern()]));
+            indices.sort_unstable();
+            indices.dedup();
+        }
+        indices.retain(|&index| {
+            let rule = &self.all[index];
+            rule.matches(params, variant, metric)
+                && rule
+                    .benchmark
+                    .as_ref()
+                    .is_none_or(|pattern| names.iter().any(|name| pattern.value.0.is_match(name)))
+        });
+        indices
+    }
+}
+
 impl Limit {
+    pub fn threshold(fraction: f64) -> Self {
+        Self { fraction, is_budget: false, rule: None }
+    }
+
+    pub fn budget(fraction: f64) -> Self {
+        Self { fraction, is_budget: true, rule: None }
+    }
+
+    /// Whether this limit lets through an overhead that `other` would not.
+    pub fn is_looser_than(&self, other: &Self) -> bool {
+        (self.fraction, self.is_budget) > (other.fraction, other.is_budget)
+    }
+
     pub fn kind(&self) -> &'static str {
         if self.is_budget { "budget" } else { "threshold" }
     }
@@ -96,5 +175,22 @@ impl Limit {
     /// The log ratio that the test is against.
     pub fn null(&self) -> f64 {
         if self.is_budget { self.fraction.ln_1p() } else { 0.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_finds_exactly_the_rules_whose_patterns_match() {
+        let patterns =
+            [r"Oven\.fire$", "^kiln", "(?i)OVEN", ".*fire", "cool|fire", "fire2", "", r"Oven.f\w+e", "^Oven"];
+        let rule = |pattern: &str| Rule { benchmark: Some(pattern.parse().unwrap()), ..Rule::default() };
+        let rules = Rules::new(patterns.map(rule).to_vec());
+        assert_eq!(
+            rules.matching(&["kiln.Oven.fire"], &Params::default(), "b", "score"),
+            [0, 1, 2, 3, 4, 6, 7]
+        );
     }
 }

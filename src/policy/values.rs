@@ -91,6 +91,17 @@ impl FromStr for Pattern {
     }
 }
 
+impl Pattern {
+    /// Texts of which every match begins with one, or `None` where it could begin with anything.
+    pub fn openings(&self) -> Option<Vec<Vec<u8>>> {
+        let syntax = regex_syntax::parse(self.0.as_str()).ok()?;
+        let mut extractor = regex_syntax::hir::literal::Extractor::new();
+        let openings = extractor.limit_total(16).limit_literal_len(256).extract(&syntax);
+        let texts = openings.literals()?.iter().map(|literal| literal.as_bytes().to_vec());
+        texts.map(|text| (!text.is_empty()).then_some(text)).collect()
+    }
+}
+
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.0.as_str() == other.0.as_str()
@@ -185,6 +196,8 @@ pub(crate) enum FailOn {
     Suspect,
     Inconclusive,
     Untested,
+    /// An overhead that grew from one JDK to the next.
+    Growth,
 }
 
 impl FromStr for FailOn {
@@ -197,6 +210,7 @@ impl FromStr for FailOn {
             ("suspect", Self::Suspect),
             ("inconclusive", Self::Inconclusive),
             ("untested", Self::Untested),
+            ("growth", Self::Growth),
         ];
         if matches!(text.trim(), "" | "none") { Ok(Self::Regressed) } else { choose(text, &choices) }
     }

@@ -1,6 +1,6 @@
 //! How numbers are written for people.
 
-use crate::compare::{Interval, Side};
+use crate::compare::{Interval, Sample};
 use crate::policy::Limit;
 
 /// From here on an overhead is written as a factor.
@@ -29,7 +29,7 @@ pub(super) fn score(score: Option<f64>, resolution: f64, approximate: bool) -> S
     }
 }
 
-pub(super) fn side(side: Option<&Side>) -> String {
+pub(super) fn side(side: Option<&Sample>) -> String {
     side.map_or_else(|| "-".to_owned(), |side| score(side.level(), side.resolution, side.approximate))
 }
 

@@ -11,7 +11,7 @@ pub(super) const SHOWN: usize = 9;
 pub(super) fn render(report: &Report) -> String {
     let sheet = Sheet::new(report);
     let mut out = command(
-        if report.passed || !report.is_gate { "notice" } else { "error" },
+        if report.passed() || !report.is_gate { "notice" } else { "error" },
         "jmhstat",
         &[summary::verdict(report)],
     );

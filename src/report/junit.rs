@@ -35,7 +35,7 @@ pub(super) fn render(report: &Report) -> String {
         ));
     }
     // A cut-off run, or nothing to test, must not show as all green.
-    if !report.passed && !cases.iter().any(|case| matches!(case.element, Some("failure" | "error"))) {
+    if !report.passed() && !cases.iter().any(|case| matches!(case.element, Some("failure" | "error"))) {
         let element = if report.outcome == Outcome::Failed { "failure" } else { "error" };
         cases.push(own("gate".to_owned(), Some(element), summary::verdict(report)));
     }

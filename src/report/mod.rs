@@ -8,6 +8,7 @@ mod figures;
 mod github;
 mod grid;
 mod html;
+mod json;
 mod junit;
 mod labels;
 mod markdown;
@@ -52,7 +53,7 @@ impl Document for Report {
         match format {
             Format::Text => text::render(self, layout),
             Format::Markdown => markdown::render(self),
-            Format::Json => serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n",
+            Format::Json => json::render(self),
             Format::Csv => csv::render(self),
             Format::Html => html::render(self),
             Format::Junit => junit::render(self),

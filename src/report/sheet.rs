@@ -181,7 +181,7 @@ impl<'r> Sheet<'r> {
 
     /// The name of the test, for a heading.
     pub fn test_name(&self) -> &'static str {
-        match (self.report.settings.test, self.report.settings.sequential) {
+        match (self.report.settings.test, &self.report.settings.sequential) {
             (TestKind::Pooled, _) => "Welch test on JMH's errors",
             (TestKind::Welch, Some(_)) => "sequential test on paired forks",
             (TestKind::Welch, None) => "Welch test on forks",
@@ -221,15 +221,22 @@ pub(super) fn by_gravity(a: &Comparison, b: &Comparison) -> Ordering {
 
 /// Whether a note explains its row's verdict, and so stands under the row.
 pub(super) fn is_reason(code: NoteCode) -> bool {
-    matches!(code, NoteCode::Failed | NoteCode::BackstopForks | NoteCode::BackstopRatio)
+    matches!(
+        code,
+        NoteCode::Failed | NoteCode::BackstopForks | NoteCode::BackstopRatio | NoteCode::BackstopZero
+    )
 }
 
 /// The lines under a row: why it fails, and where its time went.
 pub(super) fn details(row: &Comparison) -> impl Iterator<Item = String> {
     let reasons =
         row.notes.iter().filter(|note| is_reason(note.kind())).map(|note| note.message().to_owned());
-    reasons
-        .chain(row.causes.iter().map(|cause| format!("{} {} in {}", growth(cause), cause.unit, cause.name())))
+    reasons.chain(
+        row.explanation
+            .causes
+            .iter()
+            .map(|cause| format!("{} {} in {}", growth(cause), cause.unit, cause.name())),
+    )
 }
 
 /// `+1940 (+/-60)`, or `at least +12.3`.

@@ -147,7 +147,7 @@ fn blind_spot(sheet: &Sheet<'_>) -> Option<String> {
 /// The forks that would settle the suspect rows or, failing those, half of the inconclusive ones.
 fn advice(report: &Report) -> Option<String> {
     let rows = &report.comparisons;
-    if let Some(rule) = report.settings.sequential {
+    if let Some(rule) = &report.settings.sequential {
         let undecided = rows.iter().filter(|row| row.undecided).count();
         return match undecided {
             _ if report.unfinished => Some("The same jmhstat run command measures on from here.".to_owned()),

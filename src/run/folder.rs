@@ -79,7 +79,7 @@ impl Folder {
 
     /// An input for each variant.
     pub fn inputs(&self, with_profiles: bool) -> Result<Vec<Results>> {
-        let inputs = self.forks(with_profiles)?.whole_rounds(&self.manifest.labels());
+        let inputs = self.forks(with_profiles)?.whole_rounds(&self.manifest.design());
         if inputs.iter().all(|input| input.entries.is_empty()) {
             let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));

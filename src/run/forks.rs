@@ -1,6 +1,7 @@
 //! The forks that a run has so far, by case and variant.
 
 use super::manifest::Case;
+use super::schedule::Design;
 use crate::model::{Entry, Identity, Results, Section};
 use foldhash::HashMap;
 use std::ops::Range;
@@ -88,19 +89,27 @@ impl Forks {
     }
 
     /// The [inputs](Self::inputs) of all cases.
-    pub fn whole_rounds(&self, labels: &[String]) -> Vec<Results> {
-        self.inputs(self.cases(), labels)
+    pub fn whole_rounds(&self, design: &Design) -> Vec<Results> {
+        self.inputs(self.cases(), design)
     }
 
     /// An input for each variant. Forks of an interrupted round have no partners yet, and are left out.
-    pub fn inputs(&self, cases: Range<usize>, labels: &[String]) -> Vec<Results> {
-        let empty = Results { sections: vec![Section::default()], ..Results::default() };
-        let mut inputs: Vec<Results> = labels.iter().map(|label| empty.clone().labelled(label)).collect();
+    pub fn inputs(&self, cases: Range<usize>, design: &Design) -> Vec<Results> {
+        let empty = Results {
+            sections: vec![Section::default()],
+            stopping: Some(design.rule.clone()),
+            ..Results::default()
+        };
+        let mut inputs: Vec<Results> =
+            design.labels.iter().map(|label| empty.clone().labelled(label)).collect();
         for case in cases {
             let rounds = self.rounds(case).unwrap_or(usize::MAX);
             for (variant, series) in &self.cases[case].1 {
                 inputs[*variant].entries.extend(
-                    series.numbered().filter(|(round, _)| *round <= rounds).map(|(_, entry)| entry.clone()),
+                    series
+                        .numbered()
+                        .filter(|(round, _)| *round <= rounds)
+                        .map(|(round, entry)| Entry { round: Some(round), ..entry.clone() }),
                 );
             }
         }

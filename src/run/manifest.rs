@@ -4,7 +4,8 @@ use super::schedule::Design;
 use super::variants::{self, Variant, is_label};
 use crate::error::{Error, Result};
 use crate::model::Identity;
-use crate::policy::{By, Config, Options, Sequential};
+use crate::model::StoppingRule;
+use crate::policy::{By, Config, Options};
 use crate::read::RUN_KEY;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +38,7 @@ pub(super) struct Manifest {
     pub variants: Vec<Variant>,
     pub baseline: String,
     pub jmh_args: Vec<String>,
-    pub stopping: Sequential,
+    pub stopping: StoppingRule,
     pub options: Config,
     pub cases: Vec<Case>,
     pub failures: Vec<Failure>,
@@ -49,7 +50,7 @@ impl Manifest {
         variants: Vec<Variant>,
         baseline: String,
         jmh_args: Vec<String>,
-        stopping: Sequential,
+        stopping: StoppingRule,
         options: Config,
         cases: Vec<Case>,
     ) -> Self {
@@ -84,7 +85,7 @@ impl Manifest {
             .chain(manifest.failures.iter().map(|failure| &failure.variant));
         let is_sound = indices.all(|&index| index < manifest.variants.len())
             && manifest.variants.iter().all(|variant| is_label(&variant.label))
-            && manifest.stopping.max_forks >= Sequential::FIRST_LOOK
+            && manifest.stopping.max_forks >= StoppingRule::FEWEST_FORKS
             && manifest.stopping.comparisons > 0;
         if is_sound {
             Ok(manifest)
@@ -106,7 +107,7 @@ impl Manifest {
             _ => Options {
                 by: Some(own),
                 baseline: options.baseline.or(Some(self.baseline.clone())),
-                sequential: Some(self.stopping),
+
                 ..options
             },
         }
@@ -116,7 +117,7 @@ impl Manifest {
         Design {
             labels: self.labels(),
             options: Options { by: Some(By::File), ..self.complete(self.options.options()) },
-            rule: self.stopping,
+            rule: self.stopping.clone(),
         }
     }
 

@@ -8,8 +8,9 @@ use super::manifest::{Case, Failure, Manifest};
 use super::variants::{self, Request, Variant};
 use crate::compare::compare_against;
 use crate::error::{Error, Result};
+use crate::model::StoppingRule;
 use crate::model::{Identity, Mode, Params, Results, Section, words};
-use crate::policy::{By, Config, Options, Sequential};
+use crate::policy::{By, Config, Options};
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -85,7 +86,13 @@ impl Plan {
                 "-p {name}: no selected benchmark has such a parameter, and JMH would ignore it"
             )));
         }
-        let stopping = Sequential { max_forks: request.max_forks, comparisons: comparisons.max(1) };
+        let stopping = StoppingRule {
+            max_forks: request.max_forks,
+            comparisons: comparisons.max(1),
+            version: Default::default(),
+            earlier_limits: Vec::new(),
+            watches_growth: false,
+        };
         Ok(Self {
             manifest: Manifest::new(variants, baseline, request.jmh_args.clone(), stopping, config, cases),
             jobs,

@@ -8,8 +8,9 @@ use super::manifest::Case;
 use super::schedule::{self, Design, Lab, Turn};
 use crate::compare::{Report, Verdict, compare};
 use crate::error::Result;
+use crate::model::StoppingRule;
 use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Unit};
-use crate::policy::{By, Options, Sequential};
+use crate::policy::{By, Options};
 use crate::stats::Spread;
 use fastrand::Rng;
 use std::collections::BTreeMap;
@@ -79,8 +80,14 @@ impl<'a> Recording<'a> {
     }
 
     fn empty(&self) -> (Design, Forks) {
-        let rule = Sequential { max_forks: MAX_FORKS, comparisons: self.suite.len() };
-        let options = Options { by: Some(By::File), sequential: Some(rule), ..Options::default() };
+        let rule = StoppingRule {
+            max_forks: MAX_FORKS,
+            comparisons: self.suite.len(),
+            version: Default::default(),
+            earlier_limits: Vec::new(),
+            watches_growth: false,
+        };
+        let options = Options { by: Some(By::File), ..Options::default() };
         let cases: Vec<Case> =
             (0..self.suite.len()).map(|case| Case { id: id(case), variants: vec![0, 1] }).collect();
         (Design { labels: vec!["a".to_owned(), "b".to_owned()], options, rule }, Forks::new(&cases))
@@ -89,7 +96,7 @@ impl<'a> Recording<'a> {
     fn interleaved(&mut self) -> Report {
         let ((design, mut forks), mut rng) = (self.empty(), self.rng.fork());
         assert!(schedule::run(&design, &mut forks, self, &mut rng).unwrap());
-        compare(&forks.whole_rounds(&design.labels), &design.options).unwrap()
+        compare(&forks.whole_rounds(&design), &design.options).unwrap()
     }
 
     /// As JMH itself would: five forks of each benchmark of one side, and then of the other.
@@ -104,7 +111,15 @@ impl<'a> Recording<'a> {
                 self.fork(Turn { case, variant, round: 1, left: [0; 2] }).unwrap().unwrap(),
             );
         }
-        compare(&forks.whole_rounds(&design.labels), &Options::default()).unwrap()
+        compare(
+            &forks
+                .whole_rounds(&design)
+                .into_iter()
+                .map(|input| crate::model::Results { stopping: None, ..input })
+                .collect::<Vec<_>>(),
+            &Options::default(),
+        )
+        .unwrap()
     }
 
     /// Sets a drift of 30% over a run of `rounds`.
@@ -156,7 +171,7 @@ fn a_row_is_not_cleared_into_a_verdict_that_fails() {
     let ((mut design, mut forks), mut rng) = (lab.empty(), Rng::with_seed(6));
     design.options.fail_on.push(crate::policy::FailOn::Inconclusive);
     schedule::run(&design, &mut forks, &mut lab, &mut rng).unwrap();
-    let report = compare(&forks.whole_rounds(&design.labels), &design.options).unwrap();
+    let report = compare(&forks.whole_rounds(&design), &design.options).unwrap();
     let failing: Vec<usize> =
         report.comparisons().iter().filter(|row| row.fails()).map(|row| row.forks()).collect();
     assert!(!failing.is_empty() && failing.iter().all(|&forks| forks == MAX_FORKS), "{failing:?}");
@@ -187,7 +202,7 @@ fn a_run_stopped_in_mid_round_misses_nothing_and_resumes_without_repeats() {
     let mut lab = Recording { stop_after: 3, ..Recording::new(&suite, 5, 1.0) };
     let ((design, mut forks), mut rng) = (lab.empty(), Rng::with_seed(5));
     assert!(!schedule::run(&design, &mut forks, &mut lab, &mut rng).unwrap());
-    let so_far = compare(&forks.whole_rounds(&design.labels), &design.options).unwrap();
+    let so_far = compare(&forks.whole_rounds(&design), &design.options).unwrap();
     assert!(so_far.comparisons().len() == 1 && !so_far.comparisons()[0].fails() && !so_far.passed());
 
     lab.stop_after = usize::MAX;

@@ -8,13 +8,14 @@ use super::forks::Forks;
 use crate::compare::compare;
 use crate::error::Result;
 use crate::model::Entry;
-use crate::policy::{Options, Sequential};
+use crate::model::StoppingRule;
+use crate::policy::Options;
 use fastrand::Rng;
 
 pub(super) struct Design {
     pub labels: Vec<String>,
     pub options: Options,
-    pub rule: Sequential,
+    pub rule: StoppingRule,
 }
 
 /// One fork to be run, and where the run stands.
@@ -43,7 +44,7 @@ pub(super) fn run(design: &Design, forks: &mut Forks, lab: &mut impl Lab, rng: &
                 .map(|(_, done)| target.saturating_sub(done))
                 .sum::<usize>()
         };
-        let mut left = [round.max(Sequential::FIRST_LOOK), design.rule.max_forks].map(short_of);
+        let mut left = [round.max(StoppingRule::FEWEST_FORKS), design.rule.max_forks].map(short_of);
         for &case in &open {
             let mut due: Vec<usize> =
                 forks.alive(case).filter(|(_, done)| *done < round).map(|(variant, _)| variant).collect();
@@ -56,7 +57,7 @@ pub(super) fn run(design: &Design, forks: &mut Forks, lab: &mut impl Lab, rng: &
         }
         if round == 1 {
             // What is wrong with the options, such as a metric that nothing has, shows now and not after the last round.
-            compare(&forks.whole_rounds(&design.labels), &design.options)?;
+            compare(&forks.whole_rounds(&design), &design.options)?;
         }
         open = open_cases(design, forks, open)?;
     }
@@ -67,7 +68,7 @@ pub(super) fn run(design: &Design, forks: &mut Forks, lab: &mut impl Lab, rng: &
 pub(super) fn has_looked_at_all(design: &Design, forks: &Forks) -> Result<bool> {
     Ok(open_cases(design, forks, forks.cases())?
         .into_iter()
-        .all(|case| forks.rounds(case) >= Some(Sequential::FIRST_LOOK)))
+        .all(|case| forks.rounds(case) >= Some(StoppingRule::FEWEST_FORKS)))
 }
 
 fn open_cases(design: &Design, forks: &Forks, among: impl IntoIterator<Item = usize>) -> Result<Vec<usize>> {
@@ -84,7 +85,7 @@ fn is_open(design: &Design, forks: &Forks, case: usize) -> Result<bool> {
     if rounds == 0 {
         return Ok(true);
     }
-    let inputs = forks.inputs(case..case + 1, &design.labels);
+    let inputs = forks.inputs(case..case + 1, design);
     let mut options = design.options.clone();
     options.metrics.retain(|metric| {
         inputs.iter().flat_map(|input| &input.entries).any(|entry| entry.secondary(metric).is_some())

@@ -1,4 +1,5 @@
-//! Allowing for many tests: of many rows at once, or of one row again and again.
+//! Allows for testing many rows at once. Among twenty unchanged rows, one is likely to look
+//! significant by chance, so each p is raised according to how many there are.
 
 fn ascending(p: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..p.len()).collect();
@@ -24,13 +25,6 @@ pub(crate) fn benjamini_hochberg(p: &mut [f64]) {
     }
 }
 
-/// The share of α that the look after `round` may spend, where looks run from round `first` to
-/// `last`. The shares add up to 1, so by the union bound looking often adds no false alarms.
-pub(crate) fn sequential_share(round: usize, first: usize, last: usize) -> f64 {
-    let spent = |round: usize| if round < first { 0.0 } else { (round as f64 / last as f64).powi(3) };
-    spent(round) - spent(round.saturating_sub(1))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,13 +44,5 @@ mod tests {
     #[test]
     fn benjamini_hochberg_matches_scipy() {
         assert_eq!(adjusted(benjamini_hochberg), [0.025, 0.05, 0.05, 0.025, 0.9]);
-    }
-
-    #[test]
-    fn looks_spend_alpha_exactly_once() {
-        let shares: Vec<f64> = (1..=10).map(|round| sequential_share(round, 3, 10)).collect();
-        assert_eq!(shares[..2], [0.0, 0.0]);
-        assert!((shares[2] - 0.027).abs() < 1e-12);
-        assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-12);
     }
 }

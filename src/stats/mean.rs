@@ -3,7 +3,7 @@
 //! Iterations of one JVM share that JVM's luck, so the fork is the unit of evidence. With fewer
 //! than five forks the data alone say too little about it, and typical fork-to-fork noise fills in.
 
-use super::{Estimate, student};
+use super::student;
 use std::cell::RefCell;
 
 /// JMH's default number of forks: with this many, no assumed noise is filled in.
@@ -15,21 +15,21 @@ pub(crate) fn average(values: &[f64]) -> f64 {
 }
 
 /// The sample variance; 0 for fewer than two values.
-fn variance(values: &[f64]) -> f64 {
+pub(super) fn variance(values: &[f64]) -> f64 {
     let mean = average(values);
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
     squares / values.len().saturating_sub(1).max(1) as f64
 }
 
 /// The variance of a fork's mean that its own iterations account for, averaged over the forks.
-fn within(forks: &[Vec<f64>]) -> f64 {
+pub(super) fn variance_within_forks(forks: &[Vec<f64>]) -> f64 {
     let each = forks.iter().map(|fork| variance(fork) / fork.len() as f64);
     each.sum::<f64>() / forks.len() as f64
 }
 
 /// The variance and df of the mean of `levels`, one to a fork. Each fork short of five is taken to
 /// have the variance `typical`.
-fn over_forks(levels: &[f64], typical: f64) -> (f64, f64) {
+pub(super) fn variance_over_forks(levels: &[f64], typical: f64) -> (f64, f64) {
     let (k, full) = (levels.len() as f64, FULL_FORKS as f64);
     let (seen, filled) = (k - 1.0, (full - k).max(0.0));
     let df = seen + filled;
@@ -101,8 +101,8 @@ impl Mean {
     /// From the iterations of each fork. `noise` is the typical relative difference between JVMs.
     pub fn of_forks(value: f64, forks: &[Vec<f64>], noise: f64) -> Self {
         let levels: Vec<f64> = forks.iter().map(|fork| average(fork)).collect();
-        let typical = within(forks) + (noise * value).powi(2) / forks.len() as f64;
-        let (variance, df) = over_forks(&levels, typical);
+        let typical = variance_within_forks(forks) + (noise * value).powi(2) / forks.len() as f64;
+        let (variance, df) = variance_over_forks(&levels, typical);
         Self { value, variance, df }
     }
 
@@ -128,22 +128,6 @@ impl Mean {
     pub fn ln(self) -> Self {
         Self { value: self.value.ln(), variance: self.variance / self.value / self.value, ..self }
     }
-}
-
-/// ln(second/first) for forks measured in pairs, so that what a pair has in common cancels: the
-/// paired t test on the pairs' log ratios, with the same filling in as [`Mean::of_forks`].
-/// `None` unless there are pairs and every fork's mean is positive.
-pub(crate) fn paired_log_ratio(first: &[Vec<f64>], second: &[Vec<f64>], noise: f64) -> Option<Estimate> {
-    let ratio = |(a, b): (&Vec<f64>, &Vec<f64>)| average(b).ln() - average(a).ln();
-    let ratios: Vec<f64> = first.iter().zip(second).map(ratio).collect();
-    if ratios.is_empty() || !ratios.iter().all(|ratio| ratio.is_finite()) {
-        return None;
-    }
-    let k = ratios.len();
-    let typical =
-        |forks: &[Vec<f64>]| within(forks) / average(&forks.concat()).powi(2) + noise * noise / k as f64;
-    let (variance, df) = over_forks(&ratios, typical(&first[..k]) + typical(&second[..k]));
-    Some(Estimate::contrast([1.0], [Mean { value: average(&ratios), variance, df }]))
 }
 
 #[cfg(test)]
@@ -181,15 +165,5 @@ mod tests {
     fn many_calls_do_not_shrink_the_noise_between_jvms() {
         let mean = Mean::of_calls(Spread { mean: 100.0, variance: 1e6, count: 1e6 }, 1.0, 0.06);
         assert!(close(mean.variance, 1.0 + 36.0) && mean.df == 4.0);
-    }
-
-    /// `scipy.stats.ttest_rel` on the logarithms.
-    #[test]
-    fn pairs_cancel_a_common_drift() {
-        let first = [10.0, 20.0, 30.0, 40.0, 50.0].map(|level| vec![level]);
-        let second = [11.0, 23.0, 32.0, 46.0, 54.0].map(|level| vec![level]);
-        let test = paired_log_ratio(&first, &second, 0.06).unwrap().test(0.0);
-        assert!(close(test.t, 6.584734440250) && close(test.p, 2.754278333537e-03), "{test:?}");
-        assert!(paired_log_ratio(&first, &[vec![0.0]], 0.06).is_none());
     }
 }

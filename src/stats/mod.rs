@@ -6,12 +6,16 @@
 mod contrast;
 mod correction;
 mod mean;
+mod paired;
 mod power;
+mod spending;
 mod student;
 mod trend;
 
 pub(crate) use contrast::{Estimate, Test};
-pub(crate) use correction::{benjamini_hochberg, holm, sequential_share};
-pub(crate) use mean::{Mean, Spread, average, paired_log_ratio};
-pub(crate) use power::{Plans, Prospect};
+pub(crate) use correction::{benjamini_hochberg, holm};
+pub(crate) use mean::{Mean, Spread, average};
+pub(crate) use paired::{mean_of_rounds, paired_log_ratio, typical_log_ratio};
+pub(crate) use power::{ForkChoices, OpenQuestion};
+pub(crate) use spending::{cubic_share, quadratic_share};
 pub(crate) use trend::drift;

@@ -7,7 +7,7 @@ const AIM: f64 = 0.8;
 
 /// An undecided comparison, on the log scale.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Prospect {
+pub(crate) struct OpenQuestion {
     pub estimate: Estimate,
     /// How many forks a side are behind it.
     pub forks: usize,
@@ -18,9 +18,9 @@ pub(crate) struct Prospect {
 }
 
 /// Numbers of forks to choose among, each with the critical values of the interval and of the test.
-pub(crate) struct Plans(Vec<(usize, [f64; 2])>);
+pub(crate) struct ForkChoices(Vec<(usize, [f64; 2])>);
 
-impl Plans {
+impl ForkChoices {
     /// `choices` ascend from at least 2. `level` is the test's, after allowing for the other rows.
     pub fn new(choices: impl IntoIterator<Item = usize>, alpha: f64, level: f64) -> Self {
         let plan =
@@ -29,18 +29,24 @@ impl Plans {
     }
 
     /// The fewest forks that would probably settle it, either way.
-    ///
-    /// The estimate is itself uncertain, so a fresh one scatters around it by both their errors
-    /// (predictive power). It is undecided again where
-    /// it falls between the highest that passes and the lowest that fails.
-    pub fn forks_needed(&self, prospect: Prospect) -> Option<usize> {
-        let Prospect { estimate, forks, null, limit } = prospect;
-        let settles = |&&(more, [interval, test]): &&(usize, [f64; 2])| {
-            let se = estimate.se * (forks as f64 / more as f64).sqrt();
-            let below = |end: f64| student::normal_cdf((end - estimate.value) / se.hypot(estimate.se));
-            below(limit.max(null + test * se)) - below(limit - interval * se) <= 1.0 - AIM
-        };
-        self.0.iter().filter(|(more, _)| *more > forks).find(settles).map(|(more, _)| *more)
+    pub fn forks_needed(&self, question: OpenQuestion) -> Option<usize> {
+        let mut larger = self.0.iter().filter(|(forks, _)| *forks > question.forks);
+        let enough =
+            larger.find(|(forks, critical)| question.chance_of_no_verdict(*forks, *critical) <= 1.0 - AIM);
+        enough.map(|(forks, _)| *forks)
+    }
+}
+
+impl OpenQuestion {
+    /// The present estimate is itself uncertain, so a fresh one from `forks` forks scatters around it by
+    /// both their errors (predictive power). It is undecided again where it falls between the highest
+    /// value that passes and the lowest that fails.
+    fn chance_of_no_verdict(&self, forks: usize, [interval, test]: [f64; 2]) -> f64 {
+        let se = self.estimate.se * (self.forks as f64 / forks as f64).sqrt();
+        let ends = [self.limit - interval * se, self.limit.max(self.null + test * se)];
+        let [passes, does_not_fail] =
+            ends.map(|end| student::normal_cdf((end - self.estimate.value) / se.hypot(self.estimate.se)));
+        does_not_fail - passes
     }
 }
 
@@ -51,7 +57,12 @@ mod tests {
     /// A standard deviation of 1, and an estimate from `forks` a side.
     fn needed(value: f64, forks: usize) -> Option<usize> {
         let estimate = Estimate { value, se: (2.0 / forks as f64).sqrt(), df: 8.0 };
-        Plans::new(2..=100, 0.05, 0.05).forks_needed(Prospect { estimate, forks, null: 0.0, limit: 0.0 })
+        ForkChoices::new(2..=100, 0.05, 0.05).forks_needed(OpenQuestion {
+            estimate,
+            forks,
+            null: 0.0,
+            limit: 0.0,
+        })
     }
 
     /// The same integral with `scipy.stats.norm.cdf` and `t.isf`.

@@ -1,7 +1,7 @@
 //! A card for each benchmark with every iteration of every fork, so that noise and JVMs that
 //! settle at different levels can be seen.
 
-use crate::compare::{Comparison, Side, Subject};
+use crate::compare::{Comparison, Sample, Subject};
 use crate::report::figures;
 use crate::report::sheet::Sheet;
 use foldhash::HashMap;
@@ -52,7 +52,7 @@ impl<'s, 'r> Cards<'s, 'r> {
 }
 
 /// The lowest and highest of what is drawn for a side.
-fn extent(side: &Side) -> impl Iterator<Item = f64> {
+fn extent(side: &Sample) -> impl Iterator<Item = f64> {
     let reach = side.error.filter(|_| side.iterations.is_empty()).unwrap_or(0.0);
     side.iterations
         .iter()
@@ -66,7 +66,7 @@ fn card(sheet: &Sheet<'_>, rows: &[&Comparison]) -> Markup {
     let all = [(&sheet.report.baseline, &first.base)]
         .into_iter()
         .chain(rows.iter().map(|row| (&row.variant, &row.candidate)));
-    let sides: Vec<(&str, &Side)> =
+    let sides: Vec<(&str, &Sample)> =
         all.filter_map(|(name, side)| Some((&**name, side.as_deref()?))).collect();
     let values = sides.iter().flat_map(|(_, side)| extent(side));
     let (low, high) = values
@@ -101,7 +101,7 @@ fn tick(value: f64) -> String {
 }
 
 /// One path for all of a side's dots keeps a page of thousands of cards light.
-fn marks(side: &Side, left: f64, width: f64, y: &impl Fn(f64) -> f64) -> Markup {
+fn marks(side: &Sample, left: f64, width: f64, y: &impl Fn(f64) -> f64) -> Markup {
     let (mut dots, mut means) = (String::new(), String::new());
     let slot = width / side.iterations.len() as f64;
     for (index, (fork, mean)) in side.iterations.iter().zip(side.fork_means()).enumerate() {

@@ -69,7 +69,7 @@ pub(super) fn method(sheet: &Sheet<'_>) -> Markup {
                     "The fork is the unit of evidence, since each JVM settles at a level of its own; with fewer than five forks, a typical noise of "
                     (setting(settings.fork_noise)) " between JVMs is filled in. "
                 }
-                @match (settings.sequential, settings.correction) {
+                @match (&settings.sequential, settings.correction) {
                     (Some(rule), _) => { "The variants ran interleaved, for at most " (rule.max_forks) " rounds; forks are paired by round, and p allows for every row and every look." }
                     (_, Correction::Holm) => "The p of Welch's test is adjusted for the number of rows by Holm's method.",
                     (_, Correction::Bh) => "The p of Welch's test is adjusted for the number of rows by Benjamini and Hochberg's method.",

@@ -1,0 +1,96 @@
+//! Applies a run's [`StoppingRule`] to one row: may it be called yet, and does it need more rounds?
+//!
+//! The answers depend on the row's own rounds alone. So the scheduler, which asks after every round,
+//! and the final report, which asks once, always agree. `docs/statistics.md` has the formulas.
+
+use super::evidence::Evidence;
+use super::findings::Verdict;
+use super::row::Comparison;
+use crate::model::{RuleVersion, StoppingRule};
+use crate::policy::{Limit, TestKind};
+use crate::stats::{self, Estimate};
+
+/// A row that is within its limit is cleared once it is unlikely to be above this many times the limit.
+const CLEARED_BELOW: f64 = 2.0;
+
+/// A row that is no worse at all is cleared on less: it need only be unlikely to be above this many times
+/// the limit, after [`ROUNDS_IF_NO_WORSE`] rounds.
+const CLEARED_BELOW_IF_NO_WORSE: f64 = 5.0;
+const ROUNDS_IF_NO_WORSE: usize = 3;
+
+/// A row that looks better gets up to this many rounds in which to prove it.
+const ROUNDS_TO_PROVE_A_GAIN: usize = 5;
+
+/// Scales the deciding p so that it is below α exactly where the rule calls a regression. Only a change
+/// for the worse is an alarm, so the α that the looks share is spent on one tail.
+pub(super) fn adjust_for_looks(evidence: &mut Evidence, rounds: usize, rule: &StoppingRule, kind: TestKind) {
+    let rounds = rounds.min(rule.max_forks);
+    let share = match rule.version {
+        RuleVersion::First => stats::cubic_share(rounds, rule.first_look(), rule.max_forks),
+        RuleVersion::Second => stats::quadratic_share(rounds, &rule.limits()),
+    };
+    let tests = rule.comparisons * evidence.contrast.estimates().count();
+    let test = evidence.pooled.as_mut().filter(|_| kind == TestKind::Pooled).unwrap_or(&mut evidence.welch);
+    test.p_adjusted =
+        if share > 0.0 { (test.p / 2.0 * tests as f64 / share).clamp(test.p, 1.0) } else { 1.0 };
+}
+
+/// Whether a row has improved by more than `allowed`, or `None` where the adjusted p decides that as
+/// usual. The second rule gives its early looks too little to call a gain, and a gain is no alarm. It asks
+/// instead that every interval, widened for the number of rows, lies beyond the threshold.
+pub(super) fn is_surely_better(
+    evidence: &Evidence,
+    allowed: f64,
+    rule: &StoppingRule,
+    alpha: f64,
+) -> Option<bool> {
+    let level = alpha / rule.comparisons as f64;
+    (rule.version == RuleVersion::Second)
+        .then(|| evidence.contrast.estimates().all(|estimate| estimate.interval(level).1 < -allowed.ln_1p()))
+}
+
+/// Whether the run would go on measuring for the sake of this row.
+pub(super) fn needs_more_rounds(row: &Comparison, evidence: Option<&Evidence>, rule: &StoppingRule) -> bool {
+    let rounds = row.forks();
+    match (row.verdict, evidence, rule.version) {
+        (Verdict::Failed | Verdict::Missing | Verdict::Added, ..) => false,
+        // A row that only shows one side has no rounds to wait for.
+        _ if row.base.is_none() => false,
+        _ if rounds < rule.first_look() => true,
+        // With one iteration a fork, only the third round brings enough of them for a test.
+        (Verdict::Untested, ..) => row.better.is_some() && rounds < StoppingRule::FEWEST_FORKS,
+        // A row is never cleared into a verdict that fails the gate.
+        (Verdict::Suspect | Verdict::Inconclusive, ..) if row.fails => true,
+        (Verdict::Suspect | Verdict::Inconclusive, _, RuleVersion::First) => {
+            row.overhead.is_none_or(|overhead| overhead.estimate > row.limit.fraction / 2.0)
+        }
+        (verdict, Some(evidence), RuleVersion::Second) => {
+            !row.is_within_a_byte() && is_open(verdict, evidence, row.limit, rounds)
+        }
+        _ => false,
+    }
+}
+
+/// Whether, under the second rule, this evidence has neither been called nor cleared.
+pub(super) fn is_open(verdict: Verdict, evidence: &Evidence, limit: Limit, rounds: usize) -> bool {
+    let estimates = || evidence.contrast.estimates();
+    let may_be_a_gain =
+        !limit.is_budget && estimates().all(|estimate| reach(estimate) < -limit.fraction.ln_1p());
+    match verdict {
+        Verdict::Regressed | Verdict::Improved => false,
+        _ if may_be_a_gain && rounds < ROUNDS_TO_PROVE_A_GAIN => true,
+        Verdict::Ok => false,
+        _ => !evidence.contrast.is_ratio || !estimates().all(|estimate| is_cleared(estimate, limit, rounds)),
+    }
+}
+
+fn is_cleared(log_ratio: Estimate, limit: Limit, rounds: usize) -> bool {
+    let is_no_worse = log_ratio.value <= 0.0 && rounds >= ROUNDS_IF_NO_WORSE;
+    let multiple = if is_no_worse { CLEARED_BELOW_IF_NO_WORSE } else { CLEARED_BELOW };
+    log_ratio.value <= limit.fraction.ln_1p() && reach(log_ratio) <= (multiple * limit.fraction).ln_1p()
+}
+
+/// The most that the true value is likely to be.
+fn reach(estimate: Estimate) -> f64 {
+    estimate.value + 2.0 * estimate.se
+}

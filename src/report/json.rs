@@ -1,0 +1,385 @@
+//! The report as JSON, which is a promise to users' scripts.
+//!
+//! These types exist only to be serialised. Each lists its fields by their released names and in their
+//! released order, so the types of `compare` can change without any script noticing. Fields may be
+//! added here, together with their description in `docs/report.schema.json`, and never removed.
+
+use crate::compare::{self, Across, Basis, Interval, Outcome, SCHEMA, Verdict};
+use crate::model::{self, Direction, Nmt, Note, RuleVersion, StoppingRule, Unit};
+use crate::policy::{self, Correction, FailOn, TestKind};
+use crate::profile::Shift;
+use serde::{Serialize, Serializer};
+
+pub(super) fn render(report: &compare::Report) -> String {
+    serde_json::to_string_pretty(report).expect("a report has only text keys") + "\n"
+}
+
+impl Serialize for compare::Report {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        Report::from(self).serialize(out)
+    }
+}
+
+impl Serialize for compare::Comparison {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        Comparison::from(self).serialize(out)
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'r> {
+    schema: u32,
+    baseline: &'r str,
+    variants: Vec<&'r str>,
+    passed: bool,
+    outcome: Outcome,
+    settings: Settings<'r>,
+    /// Each is converted as it is written, since a report can have hundreds of thousands.
+    comparisons: &'r [compare::Comparison],
+    steps: Vec<Step<'r>>,
+    overall: Vec<Overall<'r>>,
+    growth: Vec<Growth<'r>>,
+    incidents: &'r [String],
+    unfinished: bool,
+    blind_spot: Option<BlindSpot>,
+    environments: Vec<Environment<'r>>,
+    notes: &'r [Note],
+}
+
+impl<'r> From<&'r compare::Report> for Report<'r> {
+    fn from(report: &'r compare::Report) -> Self {
+        let settings = &report.settings;
+        Self {
+            schema: SCHEMA,
+            baseline: &report.baseline,
+            variants: report.variants.iter().map(AsRef::as_ref).collect(),
+            passed: report.passed(),
+            outcome: report.outcome,
+            settings: Settings {
+                by: settings.by.to_string(),
+                alpha: settings.alpha,
+                threshold: settings.threshold,
+                test: settings.test,
+                correction: settings.correction,
+                fork_noise: settings.fork_noise,
+                fail_on: &settings.fail_on,
+                against: settings.against,
+                sequential: settings.sequential.as_ref().map(Sequential::from),
+            },
+            comparisons: &report.comparisons,
+            steps: report.steps.iter().map(Step::from).collect(),
+            overall: report.overall.iter().map(Overall::from).collect(),
+            growth: report.growth.iter().map(Growth::from).collect(),
+            incidents: &report.incidents,
+            unfinished: report.unfinished,
+            blind_spot: report.blind_spot.map(|spot| BlindSpot {
+                typical: spot.typical,
+                largest: spot.largest,
+                row: spot.row,
+            }),
+            environments: report
+                .environments
+                .iter()
+                .map(|environment| Environment::from(&**environment))
+                .collect(),
+            notes: &report.notes,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Settings<'r> {
+    by: String,
+    alpha: f64,
+    threshold: f64,
+    test: TestKind,
+    correction: Correction,
+    fork_noise: f64,
+    fail_on: &'r [FailOn],
+    against: bool,
+    sequential: Option<Sequential>,
+}
+
+#[derive(Serialize)]
+struct Sequential {
+    max_forks: usize,
+    comparisons: usize,
+    rule: u8,
+}
+
+impl From<&StoppingRule> for Sequential {
+    fn from(rule: &StoppingRule) -> Self {
+        let version = match rule.version {
+            RuleVersion::First => 1,
+            RuleVersion::Second => 2,
+        };
+        Self { max_forks: rule.max_forks, comparisons: rule.comparisons, rule: version }
+    }
+}
+
+#[derive(Serialize)]
+struct BlindSpot {
+    typical: f64,
+    largest: f64,
+    row: usize,
+}
+
+/// The fields that name a result, in the JSON of every command.
+#[derive(Serialize)]
+pub(super) struct Identity<'r> {
+    benchmark: &'r str,
+    params: &'r model::Params,
+    mode: &'static str,
+    threads: Option<u32>,
+}
+
+impl<'r> From<&'r model::Identity> for Identity<'r> {
+    fn from(id: &'r model::Identity) -> Self {
+        Self { benchmark: &id.benchmark, params: &id.params, mode: id.mode.name(), threads: id.threads }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Environment<'r> {
+    jmh: Option<&'r str>,
+    jdk: Option<&'r str>,
+    vm: Option<&'r str>,
+    java: Option<&'r str>,
+    vm_options: Option<&'r str>,
+    blackhole: Option<&'r str>,
+    warmup: Option<&'r str>,
+    measurement: Option<&'r str>,
+    unforked: bool,
+}
+
+impl<'r> From<&'r model::Environment> for Environment<'r> {
+    fn from(environment: &'r model::Environment) -> Self {
+        Self {
+            jmh: environment.jmh.as_deref(),
+            jdk: environment.jdk.as_deref(),
+            vm: environment.vm.as_deref(),
+            java: environment.java.as_deref(),
+            vm_options: environment.vm_options.as_deref(),
+            blackhole: environment.blackhole.as_deref(),
+            warmup: environment.warmup.as_deref(),
+            measurement: environment.measurement.as_deref(),
+            unforked: environment.unforked,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Subject<'r> {
+    #[serde(flatten)]
+    id: Identity<'r>,
+    nmt: Option<Nmt>,
+    setup: Option<&'r str>,
+    condition: Option<&'r str>,
+}
+
+impl<'r> From<&'r compare::Subject> for Subject<'r> {
+    fn from(subject: &'r compare::Subject) -> Self {
+        let (setup, condition) = (subject.setup.as_deref(), subject.condition.as_deref());
+        Self { id: Identity::from(&subject.id), nmt: subject.nmt, setup, condition }
+    }
+}
+
+#[derive(Serialize)]
+struct Comparison<'r> {
+    #[serde(flatten)]
+    subject: Subject<'r>,
+    metric: &'r str,
+    variant: &'r str,
+    unit: Option<&'r Unit>,
+    better: Option<Direction>,
+    #[serde(flatten)]
+    sides: Sides,
+    earlier: Option<Sides>,
+    change: Option<f64>,
+    overhead: Option<Interval>,
+    basis: &'static str,
+    difference: Option<Interval>,
+    welch: Option<Test>,
+    pooled: Option<Test>,
+    #[serde(flatten)]
+    limit: Limit,
+    verdict: Verdict,
+    fails: bool,
+    undecided: bool,
+    forks_needed: Option<usize>,
+    causes: &'r [Shift],
+    notes: &'r [Note],
+}
+
+impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
+    fn from(row: &'r compare::Comparison) -> Self {
+        Self {
+            subject: Subject::from(&*row.subject),
+            metric: &row.metric,
+            variant: &row.variant,
+            unit: row.unit.as_ref(),
+            better: row.better,
+            sides: Sides::new(row.base.as_deref(), row.candidate.as_deref()),
+            earlier: row
+                .earlier
+                .as_ref()
+                .map(|earlier| Sides::new(earlier.base.as_deref(), earlier.candidate.as_deref())),
+            change: row.change,
+            overhead: row.overhead,
+            basis: match row.basis {
+                Basis::Mean => "mean",
+                Basis::Typical => "typical",
+            },
+            difference: row.difference,
+            welch: row.welch.map(Test::from),
+            pooled: row.pooled.map(Test::from),
+            limit: Limit::from(row.limit),
+            verdict: row.verdict,
+            fails: row.fails,
+            undecided: row.undecided,
+            forks_needed: row.forks_needed,
+            causes: &row.explanation.causes,
+            notes: &row.notes,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Sides {
+    base: Option<Side>,
+    candidate: Option<Side>,
+}
+
+impl Sides {
+    fn new(base: Option<&compare::Sample>, candidate: Option<&compare::Sample>) -> Self {
+        Self { base: base.map(Side::from), candidate: candidate.map(Side::from) }
+    }
+}
+
+#[derive(Serialize)]
+struct Side {
+    score: Option<f64>,
+    error: Option<f64>,
+    count: Option<u64>,
+    forks: Option<u32>,
+    approximate: bool,
+    geometric_mean: Option<f64>,
+    environment: Option<usize>,
+}
+
+impl From<&compare::Sample> for Side {
+    fn from(sample: &compare::Sample) -> Self {
+        let &compare::Sample { score, error, count, forks, approximate, geometric_mean, environment, .. } =
+            sample;
+        Self { score, error, count, forks, approximate, geometric_mean, environment }
+    }
+}
+
+#[derive(Serialize)]
+struct Test {
+    t: f64,
+    df: f64,
+    p: f64,
+    p_adjusted: f64,
+}
+
+impl From<compare::Significance> for Test {
+    fn from(test: compare::Significance) -> Self {
+        Self { t: test.t, df: test.df, p: test.p, p_adjusted: test.p_adjusted }
+    }
+}
+
+#[derive(Serialize)]
+struct Limit {
+    limit: f64,
+    limit_kind: &'static str,
+    limit_rule: Option<usize>,
+}
+
+impl From<policy::Limit> for Limit {
+    fn from(limit: policy::Limit) -> Self {
+        Self { limit: limit.fraction, limit_kind: limit.kind(), limit_rule: limit.rule }
+    }
+}
+
+#[derive(Serialize)]
+struct Step<'r> {
+    #[serde(flatten)]
+    subject: Subject<'r>,
+    metric: &'r str,
+    from: &'r str,
+    variant: &'r str,
+    overhead: Interval,
+    welch: Test,
+}
+
+impl<'r> From<&'r compare::Step> for Step<'r> {
+    fn from(step: &'r compare::Step) -> Self {
+        Self {
+            subject: Subject::from(&*step.subject),
+            metric: &step.metric,
+            from: &step.from,
+            variant: &step.variant,
+            overhead: step.overhead,
+            welch: Test::from(step.welch),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Overall<'r> {
+    variant: &'r str,
+    rows: usize,
+    overhead: Interval,
+    #[serde(flatten)]
+    limit: Limit,
+    verdict: Verdict,
+}
+
+impl<'r> From<&'r compare::Overall> for Overall<'r> {
+    fn from(overall: &'r compare::Overall) -> Self {
+        let &compare::Overall { rows, overhead, limit, verdict, .. } = overall;
+        Self { variant: &overall.variant, rows, overhead, limit: Limit::from(limit), verdict }
+    }
+}
+
+#[derive(Serialize)]
+struct Growth<'r> {
+    #[serde(flatten)]
+    subject: Subject<'r>,
+    metric: &'r str,
+    variant: &'r str,
+    across: &'static str,
+    from: &'r str,
+    to: &'r str,
+    overhead_from: Option<Interval>,
+    overhead_to: Option<Interval>,
+    growth: Interval,
+    welch: Test,
+    verdict: Verdict,
+    fails: bool,
+    undecided: bool,
+}
+
+impl<'r> From<&'r compare::Growth> for Growth<'r> {
+    fn from(growth: &'r compare::Growth) -> Self {
+        Self {
+            subject: Subject::from(&*growth.subject),
+            metric: &growth.metric,
+            variant: &growth.variant,
+            across: match growth.across {
+                Across::Jdk => "jdk",
+                Across::Threads => "threads",
+            },
+            from: &growth.from,
+            to: &growth.to,
+            overhead_from: growth.overheads[0],
+            overhead_to: growth.overheads[1],
+            growth: growth.growth,
+            welch: Test::from(growth.welch),
+            verdict: growth.verdict,
+            fails: growth.fails,
+            undecided: growth.undecided,
+        }
+    }
+}

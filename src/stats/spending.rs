@@ -1,0 +1,62 @@
+//! Allows for testing one row again and again, as more data arrive.
+//!
+//! Each look may spend a share of the significance level. The shares add up to at most 1, so by the
+//! union bound looking often adds no false alarms (Lan and DeMets 1983). Later looks get more, since
+//! they have the data to see small changes.
+
+/// What the looks up to the first limit spend between them. The rest is kept for extensions.
+const SPENT_BY_FIRST_LIMIT: f64 = 0.9;
+
+/// The share of the look after `round`, where looks run from round `first` to `last` and spend all.
+pub(crate) fn cubic_share(round: usize, first: usize, last: usize) -> f64 {
+    let spent = |round: usize| if round < first { 0.0 } else { (round as f64 / last as f64).powi(3) };
+    spent(round) - spent(round.saturating_sub(1))
+}
+
+/// The share of the look after `round`, where looks begin with the second. `limits` has the last round
+/// of the run as it was first planned, and then of each extension. An extension spreads half of what is
+/// left evenly over its own rounds.
+pub(crate) fn quadratic_share(round: usize, limits: &[usize]) -> f64 {
+    match limits.iter().position(|&limit| round <= limit) {
+        Some(0) => {
+            let spent =
+                |round: usize| if round < 2 { 0.0 } else { (round as f64 / limits[0] as f64).powi(2) };
+            SPENT_BY_FIRST_LIMIT * (spent(round) - spent(round.saturating_sub(1)))
+        }
+        Some(extension) => {
+            let rounds = limits[extension] - limits[extension - 1];
+            (1.0 - SPENT_BY_FIRST_LIMIT) * 0.5_f64.powi(extension as i32) / rounds as f64
+        }
+        None => 0.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_near(got: f64, want: f64) {
+        assert!((got - want).abs() < 1e-12, "{got} is not {want}");
+    }
+
+    #[test]
+    fn cubic_looks_spend_everything_exactly_once() {
+        let shares: Vec<f64> = (1..=10).map(|round| cubic_share(round, 3, 10)).collect();
+        assert_eq!(shares[..2], [0.0, 0.0]);
+        assert_near(shares[2], 0.027);
+        assert_near(shares.iter().sum(), 1.0);
+    }
+
+    #[test]
+    fn an_extension_changes_no_earlier_look_and_spends_half_of_the_rest() {
+        let spent = |rounds: std::ops::RangeInclusive<usize>| -> f64 {
+            rounds.map(|round| quadratic_share(round, &[30, 40, 45])).sum()
+        };
+        assert_near(spent(1..=1), 0.0);
+        assert_near(spent(2..=2), 0.9 * 4.0 / 900.0);
+        assert_near(spent(1..=30), 0.9);
+        assert_near(spent(31..=31), 0.005);
+        assert_near(spent(31..=40), 0.05);
+        assert_near(spent(41..=99), 0.025);
+    }
+}
