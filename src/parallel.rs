@@ -1,4 +1,7 @@
 //! Shares work among the processors.
+//!
+//! Threads are started for each call and joined before it returns, so the library leaves no pool
+//! running in a program that uses it.
 
 use std::sync::Mutex;
 use std::thread;
@@ -9,32 +12,37 @@ const MOST_THREADS: usize = 4;
 /// How many small items, such as rows, are worth handing to a thread at a time.
 pub(crate) const SHARE: usize = 512;
 
-/// `work` on each item, with the results in order. A single item starts no thread.
+/// Does `work` on each item, and returns the results in order. A single item starts no thread.
 pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
     let threads = match items.len() {
         ..2 => 1,
         count => thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(count),
     };
     let queue = Mutex::new(items.into_iter().enumerate());
-    let share = || {
-        let next = || queue.lock().ok()?.next();
-        std::iter::from_fn(next).map(|(place, item)| (place, work(item))).collect::<Vec<_>>()
-    };
     let mut done = thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
-        let others: Vec<_> =
-            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, share).ok()).collect();
-        let mut done = share();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let helpers: Vec<_> = (1..threads)
+            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, || work_through(&queue, &work)).ok())
+            .collect();
+        let mut done = work_through(&queue, &work);
+        for helper in helpers {
+            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         done
     });
-    done.sort_unstable_by_key(|(place, _)| *place);
+    done.sort_unstable_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// [`map`] for small items.
+/// Takes numbered items from the queue until it is empty, and returns the numbered results.
+fn work_through<I, T>(
+    queue: &Mutex<impl Iterator<Item = (usize, I)>>,
+    work: impl Fn(I) -> T,
+) -> Vec<(usize, T)> {
+    std::iter::from_fn(|| queue.lock().ok()?.next()).map(|(index, item)| (index, work(item))).collect()
+}
+
+/// Does the same as [`map`] for items that are too small to take from a queue one at a time.
 pub(crate) fn map_many<I: Send, T: Send>(
     items: Vec<I>,
     work: impl Fn(I) -> T + Sync,

@@ -36,11 +36,7 @@ impl Nmt {
 
     /// The class in `benchmark` that is named like `NMTDetail`, and the mode that it names.
     pub fn of_class(benchmark: &str) -> Option<(&str, Self)> {
-        let bytes = benchmark.as_bytes();
-        let is_marker = |at: usize| {
-            bytes.get(at.wrapping_sub(1)..at + 2).is_some_and(|own| own.eq_ignore_ascii_case(b"nmt"))
-        };
-        if !memchr::memchr2_iter(b'M', b'm', bytes).any(is_marker) {
+        if !mentions_nmt(benchmark.as_bytes()) {
             return None;
         }
         benchmark.rsplit('.').skip(1).find_map(|class| {
@@ -49,6 +45,14 @@ impl Nmt {
             words[marker..].iter().find_map(|word| Self::parse(word)).map(|mode| (class, mode))
         })
     }
+}
+
+/// Whether `name` has the letters NMT in any case. Every entry is tested, and this is far quicker
+/// than splitting its name into words.
+fn mentions_nmt(name: &[u8]) -> bool {
+    memchr::memchr2_iter(b'M', b'm', name).any(|middle| {
+        name.get(middle.wrapping_sub(1)..middle + 2).is_some_and(|three| three.eq_ignore_ascii_case(b"nmt"))
+    })
 }
 
 /// What an input records of its run. Each field is `None` where it does not.

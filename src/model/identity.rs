@@ -1,4 +1,7 @@
-//! What tells one result from another, and how JMH shortens names.
+//! A result is identified by its benchmark, parameters, mode and thread count.
+//!
+//! Formats spell these differently. [`Params::loose`] gives the spelling of parameters that all
+//! formats agree on, and [`Abbreviations`] undoes the shortening of names in tables.
 
 use super::{Direction, Unit};
 use foldhash::HashMap;
@@ -6,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
-/// A name as it is kept: trimmed, with accents composed.
+/// A name as it is kept: trimmed, and with its accents composed so that equal names have equal bytes.
 pub(crate) fn tidy(text: &str) -> String {
     composed(text.trim())
 }
@@ -71,7 +74,8 @@ impl Params {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+        let index = self.0.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok()?;
+        Some(&self.0[index].1)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {

@@ -1,3 +1,5 @@
+//! A measurement is the value of one metric, with as much of its evidence as the input records.
+
 use super::Unit;
 
 /// The name of a benchmark's own score, as a metric.
@@ -27,6 +29,9 @@ pub(crate) struct Measurement {
 impl Measurement {
     /// JMH's default resolution, below half of which a score is approximate.
     pub const RESOLUTION: f64 = 0.001;
+
+    /// JMH gives no error for fewer iterations than this.
+    pub const FEWEST_FOR_ERROR: usize = 3;
 
     /// Beyond this, squares overflow; no benchmark comes near it.
     const LARGEST: f64 = 1e100;

@@ -25,6 +25,19 @@ impl Direction {
 const TIME: [(&str, f64); 7] =
     [("ns", 1.0), ("us", 1e3), ("ms", 1e6), ("s", 1e9), ("min", 6e10), ("hr", 3.6e12), ("day", 8.64e13)];
 
+fn time_index(name: &str) -> Option<u8> {
+    let name = if matches!(name, "µs" | "μs") { "us" } else { name };
+    TIME.iter().position(|(known, _)| known.eq_ignore_ascii_case(name)).map(|index| index as u8)
+}
+
+fn time_name(index: &u8) -> &'static str {
+    TIME[usize::from(*index)].0
+}
+
+fn nanos(index: &u8) -> f64 {
+    TIME[usize::from(*index)].1
+}
+
 /// The unit of a score.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unit {
@@ -38,16 +51,14 @@ pub(crate) enum Unit {
 
 impl Unit {
     pub fn parse(text: &str) -> Self {
-        let time = |name: &str| {
-            let name = if matches!(name, "µs" | "μs") { "us" } else { name };
-            TIME.iter().position(|(known, _)| known.eq_ignore_ascii_case(name)).map(|index| index as u8)
-        };
         let slash = text.bytes().position(|byte| byte == b'/');
-        let known = match slash.map(|at| (&text[..at], &text[at + 1..])) {
-            Some((top, bottom)) if bottom.eq_ignore_ascii_case("op") => time(top).map(Self::TimePerOp),
-            Some((top, bottom)) if top.eq_ignore_ascii_case("ops") => time(bottom).map(Self::OpsPerTime),
+        let known = match slash.map(|slash| (&text[..slash], &text[slash + 1..])) {
+            Some((top, bottom)) if bottom.eq_ignore_ascii_case("op") => time_index(top).map(Self::TimePerOp),
+            Some((top, bottom)) if top.eq_ignore_ascii_case("ops") => {
+                time_index(bottom).map(Self::OpsPerTime)
+            }
             Some(_) => None,
-            None => time(text).map(Self::Time),
+            None => time_index(text).map(Self::Time),
         };
         known.unwrap_or_else(|| Self::Other(text.into()))
     }
@@ -86,7 +97,6 @@ impl Unit {
 
     /// What a value in this unit is multiplied by to be in `target`, if they measure the same.
     pub fn factor_to(&self, target: &Self) -> Option<f64> {
-        let nanos = |index: &u8| TIME[usize::from(*index)].1;
         match (self, target) {
             (Self::TimePerOp(from) | Self::Time(from), Self::TimePerOp(to) | Self::Time(to)) => {
                 Some(nanos(from) / nanos(to))
@@ -99,11 +109,10 @@ impl Unit {
 
 impl fmt::Display for Unit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |index: &u8| TIME[usize::from(*index)].0;
         match self {
-            Self::TimePerOp(index) => write!(out, "{}/op", name(index)),
-            Self::OpsPerTime(index) => write!(out, "ops/{}", name(index)),
-            Self::Time(index) => out.write_str(name(index)),
+            Self::TimePerOp(index) => write!(out, "{}/op", time_name(index)),
+            Self::OpsPerTime(index) => write!(out, "ops/{}", time_name(index)),
+            Self::Time(index) => out.write_str(time_name(index)),
             Self::Other(text) => out.write_str(text),
         }
     }

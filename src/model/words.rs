@@ -6,13 +6,13 @@ pub(crate) fn split(text: &str) -> Vec<&str> {
     for part in text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()) {
         let chars: Vec<(usize, char)> = part.char_indices().collect();
         let mut start = 0;
-        for (index, &(at, this)) in chars.iter().enumerate().skip(1) {
+        for (index, &(offset, this)) in chars.iter().enumerate().skip(1) {
             let before = chars[index - 1].1;
             let lower_follows = chars.get(index + 1).is_some_and(|(_, next)| next.is_lowercase());
             let hump = this.is_uppercase() && (!before.is_uppercase() || lower_follows);
             if hump || this.is_numeric() != before.is_numeric() {
-                words.push(&part[start..at]);
-                start = at;
+                words.push(&part[start..offset]);
+                start = offset;
             }
         }
         words.push(&part[start..]);

@@ -1,4 +1,4 @@
-//! What terminals, mailers and build tools do to a line of text.
+//! Undoes what terminals, mailers, build tools and markup do to a line of text.
 
 use crate::model::words::is_plain;
 use regex::Regex;
@@ -17,12 +17,20 @@ pub(super) fn visible(bytes: &[u8]) -> Cow<'_, str> {
     if bytes.contains(&0x1b) {
         text = Cow::Owned(COLOUR.replace_all(&text, "").into_owned());
     }
-    let is_space = |c| matches!(c, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}');
-    let is_hidden = |c| matches!(c, '\0' | '\u{feff}' | '\u{200b}');
-    if text.contains(|c| is_space(c) || is_hidden(c)) {
-        text = text.chars().filter(|&c| !is_hidden(c)).map(|c| if is_space(c) { ' ' } else { c }).collect();
+    if text.contains(|c| is_odd_space(c) || is_invisible(c)) {
+        let shown = text.chars().filter(|&c| !is_invisible(c));
+        text = shown.map(|c| if is_odd_space(c) { ' ' } else { c }).collect();
     }
     text
+}
+
+/// The no-break and thin spaces of web pages and spreadsheets.
+fn is_odd_space(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}')
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\0' | '\u{feff}' | '\u{200b}')
 }
 
 /// The line from its first word that can be a name. What is dropped is any run of bracketed tags
@@ -32,16 +40,20 @@ pub(super) fn without_prefix(line: &str) -> &str {
     loop {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '[' | '"' | '_'));
         let word = rest.split_ascii_whitespace().next().unwrap_or_default();
-        let is_time = |c: char| !c.is_alphabetic() || matches!(c, 'T' | 'Z');
         let end = if word.starts_with('[') {
-            rest.find(']').map_or(1, |at| at + 1)
-        } else if word.starts_with(|c: char| c.is_ascii_digit()) && word.chars().all(is_time) {
+            rest.find(']').map_or(1, |index| index + 1)
+        } else if is_timestamp(word) {
             word.len()
         } else {
             return rest;
         };
         rest = &rest[end..];
     }
+}
+
+fn is_timestamp(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
+        && word.chars().all(|c| !c.is_alphabetic() || matches!(c, 'T' | 'Z'))
 }
 
 /// A name, number or unit without the markup that touches it: `**`, backticks, and tags such as
@@ -60,7 +72,7 @@ pub(super) fn unmarked(word: &str) -> &str {
 /// As `str::find`, which takes longer to prepare its search than a line takes to search.
 pub(super) fn find(text: &str, wanted: &str) -> Option<usize> {
     let (text, wanted) = (text.as_bytes(), wanted.as_bytes());
-    memchr::memchr_iter(wanted[0], text).find(|&at| text[at..].starts_with(wanted))
+    memchr::memchr_iter(wanted[0], text).find(|&index| text[index..].starts_with(wanted))
 }
 
 pub(super) fn has(text: &str, wanted: &str) -> bool {
@@ -81,8 +93,8 @@ impl Word<'_> {
 }
 
 pub(super) fn words(line: &str) -> Vec<Word<'_>> {
-    let place = |text: &str| text.as_ptr().addr() - line.as_ptr().addr();
-    line.split_ascii_whitespace().map(|text| Word { text, start: place(text) }).collect()
+    let origin = line.as_ptr().addr();
+    line.split_ascii_whitespace().map(|text| Word { text, start: text.as_ptr().addr() - origin }).collect()
 }
 
 /// The width of `text` as Java pads it: in UTF-16 units.

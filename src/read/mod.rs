@@ -4,15 +4,16 @@
 //! [`text`], which hands each line to the readers of logs, tables and perfasm reports: real input
 //! mixes them freely. Both work through the bounded buffer of [`stream`].
 
+mod assemble;
 mod directory;
 mod json;
 mod label;
 mod line;
 mod log;
+mod metric;
 mod number;
 mod profiler;
 mod reflow;
-mod settle;
 mod split;
 mod stream;
 mod table;

@@ -14,7 +14,7 @@ pub(super) struct Number {
     /// The decimal separator, `.` or `,`.
     pub separator: Option<u8>,
     /// Whether the separator could as well group thousands, as in `1,234`.
-    pub doubtful: bool,
+    pub may_be_grouped: bool,
 }
 
 impl Number {
@@ -23,26 +23,26 @@ impl Number {
         if let Some(plain) = Self::parse_plain(text.as_bytes()) {
             return Some(plain);
         } else if text == "NaN" {
-            return Some(Self { value: f64::NAN, resolution: 0.0, separator: None, doubtful: false });
+            return Some(Self { value: f64::NAN, resolution: 0.0, separator: None, may_be_grouped: false });
         }
         let unsigned = text.strip_prefix('-').unwrap_or(text);
         if !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
             return None;
         }
         let (digits, exponent) = match unsigned.bytes().position(|byte| matches!(byte, b'e' | b'E')) {
-            Some(at) => (&unsigned[..at], i32::from(unsigned[at + 1..].parse::<i16>().ok()?)),
+            Some(index) => (&unsigned[..index], i32::from(unsigned[index + 1..].parse::<i16>().ok()?)),
             None => (unsigned, 0),
         };
         // The last separator is the decimal one, unless it occurs twice.
         let bytes = digits.as_bytes();
         let last = bytes.iter().rposition(|byte| matches!(byte, b'.' | b','));
-        let point = last.filter(|&at| !bytes[..at].contains(&bytes[at]));
-        let (whole, fraction) = point.map_or((digits, ""), |at| (&digits[..at], &digits[at + 1..]));
+        let point = last.filter(|&index| !bytes[..index].contains(&bytes[index]));
+        let (whole, fraction) = point.map_or((digits, ""), |index| (&digits[..index], &digits[index + 1..]));
         let plain = all_digits(whole);
         if !(plain || is_grouped(whole)) || (point.is_some() && !all_digits(fraction)) {
             return None;
         }
-        let separator = point.map(|at| bytes[at]);
+        let separator = point.map(|index| bytes[index]);
         let value: f64 = if plain && separator != Some(b',') {
             unsigned.parse().ok()?
         } else {
@@ -53,7 +53,7 @@ impl Number {
             value: Measurement::usable(if unsigned.len() < text.len() { -value } else { value })?,
             resolution: Measurement::usable(10_f64.powi(exponent - fraction.len() as i32))?,
             separator,
-            doubtful: fraction.len() == 3
+            may_be_grouped: fraction.len() == 3
                 && whole.len() <= 3
                 && !whole.starts_with('0')
                 && digits == unsigned,
@@ -64,17 +64,26 @@ impl Number {
     /// is correctly rounded.
     fn parse_plain(text: &[u8]) -> Option<Self> {
         let [whole @ .., separator @ (b'.' | b','), a, b, c] = text else { return None };
-        let digit = |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
-        let digits =
-            (1..=12).contains(&whole.len()).then(|| whole.iter().chain([a, b, c]).try_fold(0, digit))??;
-        let doubtful = whole.len() <= 3 && whole[0] != b'0';
-        Some(Self { value: digits as f64 / 1000.0, resolution: 0.001, separator: Some(*separator), doubtful })
+        if !(1..=12).contains(&whole.len()) {
+            return None;
+        }
+        let digits = whole
+            .iter()
+            .chain([a, b, c])
+            .try_fold(0_u64, |sum, byte| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0')))?;
+        let may_be_grouped = whole.len() <= 3 && whole[0] != b'0';
+        Some(Self {
+            value: digits as f64 / 1000.0,
+            resolution: 0.001,
+            separator: Some(*separator),
+            may_be_grouped,
+        })
     }
 
     /// Reads a count. Old CSV files write `10.000000`, and a spreadsheet may write `14,670`.
     pub fn parse_count(text: &str) -> Option<u64> {
         let number = Self::parse(text)?;
-        let value = if number.doubtful { (number.value * 1000.0).round() } else { number.value };
+        let value = if number.may_be_grouped { (number.value * 1000.0).round() } else { number.value };
         (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
     }
 }
@@ -111,10 +120,13 @@ pub(super) fn approximate(mark: &str, word: &str) -> Option<Option<f64>> {
         return Some(Some(0.0));
     }
     let exponent = word.strip_prefix("10").filter(|rest| is_mark(rest) && !rest.starts_with(['.', ',']))?;
-    let digit = |c| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().position(|digit| digit == c).map(|digit| digit.to_string());
     let digits: Option<String> =
-        exponent.strip_prefix('⁻').and_then(|digits| digits.chars().map(digit).collect());
+        exponent.strip_prefix('⁻').and_then(|digits| digits.chars().map(superscript_digit).collect());
     Some(digits.and_then(|digits| format!("1e-{digits}").parse().ok()))
+}
+
+fn superscript_digit(c: char) -> Option<char> {
+    "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().zip('0'..='9').find(|(superscript, _)| *superscript == c).map(|(_, digit)| digit)
 }
 
 /// A score as printed.
@@ -189,7 +201,7 @@ impl Printed {
 /// Splits off the last word.
 pub(super) fn last_word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii_end();
-    text.split_at(text.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |at| at + 1))
+    text.split_at(text.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |index| index + 1))
 }
 
 #[cfg(test)]

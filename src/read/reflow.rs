@@ -44,10 +44,13 @@ pub(super) fn is_needed(line: &str) -> bool {
     if line.len() < SHORTEST {
         return false;
     }
-    let has_rows =
-        |rest: &str| [" thrpt ", " avgt ", " sample ", " ss "].iter().any(|mode| rest.contains(mode));
-    (has(line, "# Benchmark mode: ") && has(line, "# Benchmark: "))
-        || find(line, "Units ").is_some_and(|at| line[..at].ends_with(' ') && has_rows(&line[at..]))
+    let holds_log = has(line, "# Benchmark mode: ") && has(line, "# Benchmark: ");
+    holds_log
+        || find(line, "Units ").is_some_and(|units| line[..units].ends_with(' ') && has_rows(&line[units..]))
+}
+
+fn has_rows(text: &str) -> bool {
+    [" thrpt ", " avgt ", " sample ", " ss "].iter().any(|mode| text.contains(mode))
 }
 
 /// The lines that `line` once was.

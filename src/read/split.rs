@@ -9,7 +9,7 @@ use super::stream::Stream;
 use super::text::Text;
 use crate::model::{NoteCode, Results};
 use crate::parallel;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
@@ -23,48 +23,60 @@ const REACH: u64 = 128 << 10;
 /// Since JMH 1.19 this line comes once for each benchmark, and before all its others.
 const BLOCK_START: &[u8] = b"\n# JMH version: ";
 
-fn section(path: &Path, range: &Range<u64>) -> io::Result<impl Read + use<>> {
+fn open_range(path: &Path, range: &Range<u64>) -> io::Result<impl Read + use<>> {
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(range.start))?;
     Ok(file.take(range.end - range.start))
 }
 
-/// Reads the file in parts of about `part` bytes. `None` where it is short or is no log, and where
-/// something is wrong with it: lines are not counted here, so a plain read must say where.
+fn stream_range(reader: &Reader, path: &Path, range: &Range<u64>) -> Option<Stream<impl Read>> {
+    Some(Stream::new(reader.decoded(open_range(path, range).ok()?)).uncounted())
+}
+
+/// The position of the first block that begins within `range`.
+fn first_block_in(path: &Path, range: &Range<u64>) -> Option<u64> {
+    let mut bytes = Vec::with_capacity(REACH as usize);
+    open_range(path, range).ok()?.read_to_end(&mut bytes).ok()?;
+    let line_break = memchr::memmem::find(&bytes, BLOCK_START)?;
+    Some(range.start + line_break as u64 + 1)
+}
+
+/// Divides the file, from its first block to its end, into parts of about `part` bytes.
+fn parts(path: &Path, size: u64, part: u64) -> Vec<Range<u64>> {
+    let searched = (0..size).step_by(part as usize).map(|start| start..start + REACH.min(part));
+    let starts = parallel::map(searched.collect(), |range| first_block_in(path, &range));
+    let cuts: Vec<u64> = starts.into_iter().flatten().chain([size]).collect();
+    cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+/// Reads the file in parts of about `part` bytes.
+///
+/// This gives `None` where the file is short or is no log. It also does where something is wrong
+/// with the file, because lines are not counted here and only a plain read can say where.
 pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Option<Results> {
-    let size = path.metadata().ok().filter(|own| own.is_file())?.len();
+    let size = path.metadata().ok().filter(Metadata::is_file)?.len();
     if size < 2 * part {
         return None;
     }
-    let cut = |from: u64| {
-        let mut bytes = Vec::with_capacity(REACH as usize);
-        section(path, &(from..from + REACH.min(part))).ok()?.read_to_end(&mut bytes).ok()?;
-        Some(from + memchr::memmem::find(&bytes, BLOCK_START)? as u64 + 1)
-    };
-    let mut cuts: Vec<u64> =
-        parallel::map((0..size).step_by(part as usize).collect(), cut).into_iter().flatten().collect();
-    let first = *cuts.first()?;
-    cuts.push(size);
-
-    let stream =
-        |range: &Range<u64>| Some(Stream::new(reader.decoded(section(path, range).ok()?)).uncounted());
-    let new_text = || Text::new(!reader.skip_profiles);
-    let parts = parallel::map(cuts.windows(2).map(|two| two[0]..two[1]).collect(), |range| {
-        (stream(&range).and_then(|mut own| new_text().read_ahead(&mut own)), range)
+    let ranges = parts(path, size, part);
+    let preamble = 0..ranges.first()?.start;
+    let read_ahead = parallel::map(ranges, |range| {
+        let stream = stream_range(reader, path, &range);
+        (stream.and_then(|mut stream| Text::new(!reader.skip_profiles).read_ahead(&mut stream)), range)
     });
-    let mut text = new_text();
-    for (ahead, mut range) in [(None, 0..first)].into_iter().chain(parts) {
+    let mut text = Text::new(!reader.skip_profiles);
+    for (ahead, mut range) in [(None, preamble)].into_iter().chain(read_ahead) {
         if let Some(ahead) = ahead {
             range.start += ahead.bytes;
             text.adopt(ahead).ok()?;
         }
         if !range.is_empty() {
-            text.read(&mut stream(&range)?).ok()?;
+            text.read(&mut stream_range(reader, path, &range)?).ok()?;
         }
     }
-    text.finish()
-        .ok()
-        .filter(|results| results.notes.iter().all(|note| note.kind() != NoteCode::RowUnreadable))
+    let results = text.finish().ok()?;
+    let names_a_line = results.notes.iter().any(|note| note.kind() == NoteCode::RowUnreadable);
+    (!names_a_line).then_some(results)
 }
 
 #[cfg(test)]

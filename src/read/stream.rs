@@ -1,4 +1,8 @@
-//! A window onto the input, in bounded memory.
+//! A window onto the input, through which a file of any size is read in bounded memory.
+//!
+//! A `BufReader` would not do, because the readers look ahead: they search the window for the end of
+//! a profile, and parse a whole JSON record in place. The window grows only where one line or record
+//! does not fit in it.
 
 use crate::error::{Error, ErrorKind, Result};
 use memchr::{memchr_iter, memchr2, memrchr2};
@@ -88,9 +92,9 @@ impl<R: Read> Stream<R> {
         let (length, taken) = loop {
             let unread = self.unread();
             match memchr2(b'\n', b'\r', unread) {
-                Some(at) if unread[at..].starts_with(b"\r\n") => break (at, at + 2),
+                Some(end) if unread[end..].starts_with(b"\r\n") => break (end, end + 2),
                 // A CR at the very end of the window may be half of a CRLF.
-                Some(at) if &unread[at..] != b"\r" || !more => break (at, at + 1),
+                Some(end) if &unread[end..] != b"\r" || !more => break (end, end + 1),
                 _ if unread.len() >= MAX_LINE => {
                     let cause = format!("a line is longer than the limit of {} MiB", MAX_LINE >> 20);
                     let kind = if self.lines == 0 { ErrorKind::NotJmh } else { ErrorKind::Malformed };
@@ -114,7 +118,7 @@ impl<R: Read> Stream<R> {
             let (unread, found) = (self.unread(), find(self.unread()));
             let before = &unread[..found.unwrap_or(unread.len().saturating_sub(LOOK_BACK))];
             let whole_lines =
-                memrchr2(b'\n', b'\r', before).map_or(0, |at| at + usize::from(before[at] == b'\n'));
+                memrchr2(b'\n', b'\r', before).map_or(0, |end| end + usize::from(before[end] == b'\n'));
             self.consume(whole_lines);
             let left = self.unread().len();
             if found.is_some() || left > WINDOW / 2 || (!self.fill()? && self.unread().len() == left) {

@@ -4,8 +4,8 @@ use super::label::Labels;
 use super::log::{Blocks, Log, Marker};
 use super::profiler::{self, Profiles};
 use super::stream::Stream;
-use super::table::Table;
-use super::{line, reflow, settle};
+use super::table::{Fault, Table};
+use super::{assemble, line, reflow};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Note, NoteCode, Results, words};
 use std::io::Read;
@@ -198,10 +198,10 @@ impl Text {
         // A log's table repeats what the blocks above it said, so a bad row there loses nothing.
         let rows = parts.iter().flat_map(|part| &part.rows).filter(|(row, _)| row.metric.is_none()).count();
         let is_repeated = self.blocks.iter().filter(|block| block.result.is_some()).count() > rows;
-        for (index, (line, fault)) in faults.iter().enumerate() {
+        for (index, Fault { line, cause: fault, is_foreign }) in faults.iter().enumerate() {
             let message = format!("cannot read this row: {fault}");
             if !is_repeated {
-                let is_foreign = fault.ends_with("not JMH's") && self.results.entries.is_empty();
+                let is_foreign = *is_foreign && self.results.entries.is_empty();
                 let kind = if is_foreign { ErrorKind::NotJmh } else { ErrorKind::Malformed };
                 return Err(Error::new(kind, message).at_line(*line));
             } else if index == 0 {
@@ -212,7 +212,8 @@ impl Text {
                 self.results.notes.push(Note::new(NoteCode::RowUnreadable, message));
             }
         }
-        settle::run(&mut self.results, take(&mut self.blocks), parts, take(&mut self.run_ended), has_table);
+        let (blocks, is_complete) = (take(&mut self.blocks), take(&mut self.run_ended));
+        assemble::add_run(&mut self.results, assemble::Run { blocks, parts, is_complete, has_table });
         Ok(())
     }
 

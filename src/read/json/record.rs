@@ -1,8 +1,8 @@
 //! One record of JMH's JSON, from 0.x to 1.37.
 
 use crate::model::{Entry, Environment, Identity, Measurement, Mode, Origin, Results, Unit, tidy};
+use crate::read::metric;
 use crate::read::number::Number;
-use crate::read::settle;
 use crate::stats::average;
 use serde::Deserialize;
 use serde::de::{self, Deserializer};
@@ -156,14 +156,14 @@ impl Record {
             if !complete || !is_finite(&secondary.forks) {
                 secondary.forks.clear();
             }
-            entry.secondary.extend(settle::secondary(&entry.id.benchmark, &label, secondary));
+            entry.secondary.extend(metric::secondary(&entry.id.benchmark, &label, secondary));
         }
         primary.forks.retain(|fork| !fork.is_empty());
         if !is_finite(&primary.forks) || (mode != Mode::Sample && is_edited(&primary)) {
             primary.forks.clear();
-            entry.notes.push(settle::contradiction());
+            entry.notes.push(metric::unusable_iterations());
         }
-        settle::primary(&mut entry, primary);
+        metric::set_score(&mut entry, primary);
         Ok(entry)
     }
 

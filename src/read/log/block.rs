@@ -1,4 +1,7 @@
-//! One benchmark's stretch of a log, and whether its iterations can be believed.
+//! A block is one benchmark's stretch of a log, from its header to its results.
+//!
+//! Its iterations are collected in a [`Series`], which is believed only if it adds up to the score
+//! that JMH printed below it.
 
 use crate::model::{Environment, Identity, Measurement, Mode, Profile, Unit};
 use crate::read::number::Printed;
@@ -16,7 +19,7 @@ pub(in crate::read) struct Series {
     /// Whether some fork has no value.
     has_gaps: bool,
     pub unit: Option<Unit>,
-    /// The coarsest of the values'.
+    /// The unit of the last digit in the value that has the fewest.
     resolution: f64,
     /// Whether some value was printed as `≈`, and stands as 0 here.
     pub approximate: bool,
@@ -61,26 +64,18 @@ impl Series {
         })
     }
 
-    /// Gives the iterations to `measurement` if they are the ones behind its score and error.
-    /// Anything a benchmark prints can land in an iteration's line, and change its digits.
-    pub fn attach(mut self, measurement: &mut Measurement, sampled: bool) -> bool {
-        let Some(spread) = self.spread else { return false };
-        let (score, slack) =
-            (measurement.score.unwrap_or(f64::NAN), self.resolution + measurement.resolution);
-        let agrees = if sampled {
-            // The score weights iterations by their calls: about equally, or in inverse proportion.
-            let harmonic = spread.count / self.forks.iter().flatten().map(|value| value.recip()).sum::<f64>();
-            0.9 * harmonic - slack <= score && score <= 1.1 * spread.mean + slack
+    /// Gives the iterations to `measurement` if they are the ones behind its score and error, and
+    /// returns whether they were. Anything that a benchmark prints can land in an iteration's line
+    /// and change its digits.
+    pub fn attach(mut self, measurement: &mut Measurement, is_sampled: bool) -> bool {
+        let (Some(spread), Some(score)) = (self.spread, measurement.score) else { return false };
+        let rounding = self.resolution + measurement.resolution;
+        let agrees = if is_sampled {
+            self.could_give_sampled_score(spread, score, rounding)
         } else {
-            let is_near = |error: f64| {
-                self.len() < 3 || {
-                    let rounding = Spread { variance: slack * slack, ..spread }.error();
-                    (spread.error() - error).abs() <= rounding + slack + 0.01 * error
-                }
-            };
             measurement.count == Some(self.len())
-                && (spread.mean - score).abs() <= slack + score.abs() * 1e-12
-                && measurement.error.is_none_or(is_near)
+                && (spread.mean - score).abs() <= rounding + score.abs() * 1e-12
+                && measurement.error.is_none_or(|error| gives_error(spread, error, rounding))
         };
         if agrees {
             if self.has_gaps {
@@ -91,6 +86,23 @@ impl Series {
         }
         agrees
     }
+
+    /// A sampled score weights the iterations by their calls. Those are about equal where JMH takes
+    /// a fixed number of samples, and in inverse proportion to the time where it samples every call,
+    /// so the score lies between the harmonic and the arithmetic mean.
+    fn could_give_sampled_score(&self, spread: Spread, score: f64, rounding: f64) -> bool {
+        let harmonic = spread.count / self.forks.iter().flatten().map(|value| value.recip()).sum::<f64>();
+        (0.9 * harmonic - rounding..=1.1 * spread.mean + rounding).contains(&score)
+    }
+}
+
+/// Whether iterations with this spread give the printed error, but for the rounding of both.
+fn gives_error(spread: Spread, error: f64, rounding: f64) -> bool {
+    if spread.count < Measurement::FEWEST_FOR_ERROR as f64 {
+        return true;
+    }
+    let from_rounding = Spread { variance: rounding * rounding, ..spread }.error();
+    (spread.error() - error).abs() <= from_rounding + rounding + 0.01 * error
 }
 
 /// Blocks are large, and a long log moves them from list to list.

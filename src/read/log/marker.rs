@@ -1,5 +1,7 @@
-//! The lines that give a console log its structure. Each is found anywhere in its line, so that
-//! no prefix needs to be known.
+//! Markers are the lines that give a console log its structure, such as `# Fork: 1 of 5`.
+//!
+//! A marker is found anywhere in its line, so nothing needs to be known of the prefixes that build
+//! tools and CI systems put before it.
 
 use crate::read::line::find;
 use crate::read::number::all_digits;
@@ -45,7 +47,7 @@ impl<'a> Marker<'a> {
     pub fn find(line: &'a str) -> Option<Self> {
         // A run that was killed in mid-line may be followed by the next.
         let mut comments =
-            memchr::memchr_iter(b'#', line.as_bytes()).filter_map(|at| Self::comment(&line[at..]));
+            memchr::memchr_iter(b'#', line.as_bytes()).filter_map(|start| Self::comment(&line[start..]));
         match comments.next() {
             Some(Self::WarmupIteration) => {
                 comments.next().or_else(|| Self::failure(line)).or(Some(Self::WarmupIteration))
@@ -82,10 +84,8 @@ impl<'a> Marker<'a> {
         {
             return Some(Self::Header(Field::Jmh, version));
         }
-        let (key, value) = text
-            .bytes()
-            .position(|byte| byte == b':')
-            .map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
+        let colon = text.bytes().position(|byte| byte == b':');
+        let (key, value) = colon.map_or((text, ""), |colon| (&text[..colon], &text[colon + 1..]));
         let field = match key {
             "JMH version" => Field::Jmh,
             "VM version" => Field::Vm,
@@ -112,10 +112,12 @@ impl<'a> Marker<'a> {
     }
 
     fn failure(line: &'a str) -> Option<Self> {
-        memchr::memchr2_iter(b'<', b'&', line.as_bytes()).find_map(|at| {
+        memchr::memchr2_iter(b'<', b'&', line.as_bytes()).find_map(|start| {
             // A console saved as a web page has `&lt;failure&gt;`.
-            let text =
-                line[at..].strip_prefix('<').or_else(|| line[at..].strip_prefix("&lt;"))?.trim_ascii_end();
+            let text = line[start..]
+                .strip_prefix('<')
+                .or_else(|| line[start..].strip_prefix("&lt;"))?
+                .trim_ascii_end();
             let known = [
                 "failure>",
                 "failure&gt;",
@@ -133,8 +135,8 @@ impl<'a> Marker<'a> {
 
     /// `Iteration 3:`, `Result:`, `Result "name":` and `Secondary result "name":`.
     fn labelled(line: &'a str) -> Option<Self> {
-        memchr::memchr3_iter(b'I', b'R', b'S', line.as_bytes()).find_map(|at| {
-            let text = &line[at..];
+        memchr::memchr3_iter(b'I', b'R', b'S', line.as_bytes()).find_map(|start| {
+            let text = &line[start..];
             if let Some(rest) = text.strip_prefix("Iteration ") {
                 let (number, rest) = rest.split_once(':')?;
                 return all_digits(number.trim_ascii()).then_some(Self::Iteration(rest));

@@ -1,16 +1,18 @@
 //! JMH's console log: gathers each benchmark's lines into a [`Block`].
 
 mod block;
+mod environment;
 mod header;
 mod marker;
 
 pub(super) use block::{Block, Blocks, Series};
-pub(super) use marker::{Field, Marker};
+pub(super) use marker::Marker;
 
 use super::line::{find, has, without_prefix};
 use super::number::{Number, Printed, last_word};
 use crate::model::{Identity, Mode, Params, Unit, tidy};
-use header::{Header, Surroundings};
+use environment::EnvironmentLines;
+use header::Header;
 use std::mem::take;
 
 /// More secondary metrics than any profiler has: lines past them are a benchmark's own output.
@@ -40,7 +42,7 @@ pub(super) struct Log {
     /// The blocks read and not yet taken; the last is still open.
     pub blocks: Blocks,
     header: Header,
-    surroundings: Surroundings,
+    environment_lines: EnvironmentLines,
     label: Option<String>,
     in_warmup_fork: bool,
     /// Whether this is a log at all, and not prose about one.
@@ -57,7 +59,7 @@ impl Log {
                 self.end_header();
             }
             self.label = self.label.take().or(label);
-            self.surroundings.set(field, value);
+            self.environment_lines.set(field, value);
             return self.header.set(field, value);
         } else if marker == Marker::Progress {
             self.label = self.label.take().or(label);
@@ -164,7 +166,7 @@ impl Log {
             let id = Identity { benchmark, params: take(&mut header.params), mode, threads: header.threads };
             let is_later_fork = header.fork.is_some_and(|fork| fork.number > 1 || after_warmup);
             if !(is_later_fork && self.running().is_some_and(|block| block.id == id)) {
-                let environment = Some(self.surroundings.environment(&header));
+                let environment = Some(self.environment_lines.environment(&header));
                 let (label, iterations) = (self.label.take(), header.iterations);
                 self.blocks.push(Box::new(Block {
                     has_header: true,

@@ -2,96 +2,10 @@
 
 use super::header::{Column, Header};
 use super::row::{Fields, Parsed, is_dotted_name};
+use super::separator::Separator;
 use crate::model::{Mode, Unit, words};
 use crate::read::line::without_prefix;
 use crate::read::number::{self, Number, Printed};
-use std::cell::RefCell;
-
-#[derive(Debug)]
-pub(super) struct Separator {
-    byte: u8,
-    /// Whether a space follows each, which CSV parsers take as the start of an unquoted cell.
-    spaced: bool,
-    parser: RefCell<csv_core::Reader>,
-}
-
-impl Separator {
-    /// Those that `line` has enough of to be a header.
-    pub fn all_in(line: &str) -> impl Iterator<Item = Self> {
-        let is_used = |&byte: &u8| line.bytes().filter(|own| *own == byte).nth(1).is_some();
-        b",;\t|".iter().copied().filter(is_used).map(|byte| Self {
-            byte,
-            spaced: line.as_bytes().windows(3).any(|three| three == [byte, b' ', b'"']),
-            parser: RefCell::new(
-                csv_core::ReaderBuilder::new()
-                    .delimiter(byte)
-                    .terminator(csv_core::Terminator::Any(0))
-                    .build(),
-            ),
-        })
-    }
-
-    pub fn is_csv(&self) -> bool {
-        matches!(self.byte, b',' | b';')
-    }
-
-    pub fn is_in(&self, line: &str) -> bool {
-        line.as_bytes().contains(&self.byte)
-    }
-
-    /// The trimmed cells of a line.
-    pub fn split(&self, line: &str) -> Vec<String> {
-        // A line that was quoted in a mail or logged by a build tool has a prefix before its first quote.
-        let bare = without_prefix(line);
-        let is_prefixed = bare.starts_with('"') && !self.is_in(&line[..line.len() - bare.len()]);
-        let line = if is_prefixed { bare } else { line };
-        match (self.byte, char::from(self.byte)) {
-            (b'|', _) => markdown_cells(line),
-            (_, separator) if self.spaced => {
-                self.csv_cells(&line.replace(&format!("{separator} \""), &format!("{separator}\"")))
-            }
-            _ => self.csv_cells(line),
-        }
-    }
-
-    fn csv_cells(&self, line: &str) -> Vec<String> {
-        let mut parser = self.parser.borrow_mut();
-        parser.reset();
-        let (mut input, mut cell, mut cells) = (line.as_bytes(), vec![0; line.len() + 1], Vec::new());
-        let mut length = 0;
-        loop {
-            let (state, read, written) = parser.read_field(input, &mut cell[length..]);
-            (input, length) = (&input[read..], length + written);
-            match state {
-                csv_core::ReadFieldResult::InputEmpty => {}
-                csv_core::ReadFieldResult::Field { .. } => {
-                    cells.push(
-                        String::from_utf8_lossy(&cell[..std::mem::take(&mut length)]).trim().to_owned(),
-                    );
-                }
-                _ => return cells,
-            }
-        }
-    }
-}
-
-fn markdown_cells(line: &str) -> Vec<String> {
-    let escaped = line.replace("\\|", "\0");
-    // Jira doubles the pipes of a header.
-    let is_doubled = escaped.contains("||") && !escaped.replace("||", "").contains('|');
-    let escaped = if is_doubled { escaped.replace("||", "|") } else { escaped };
-    let plain = |cell: &str| {
-        let mut cell = cell.trim();
-        for markup in ["**", "`"] {
-            cell = cell.strip_prefix(markup).and_then(|rest| rest.strip_suffix(markup)).unwrap_or(cell);
-        }
-        cell.replace('\0', "|").replace("\\_", "_")
-    };
-    // The pipe at the start of a line is optional, from one line to the next.
-    let start = escaped.len() - without_prefix(&escaped).len();
-    let first = escaped[..start].find('|').map_or(0, |at| at + 1);
-    escaped[first..].split('|').map(plain).collect()
-}
 
 pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parsed {
     let cells = separator.split(line);

@@ -1,6 +1,6 @@
 //! A table's header: which column holds what, and how the cells are separated.
 
-use super::cells::Separator;
+use super::separator::Separator;
 use crate::read::line::{self, Word};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,6 +4,7 @@ mod cells;
 mod header;
 mod parts;
 mod row;
+mod separator;
 mod spaced;
 
 pub(super) use parts::Part;
@@ -19,8 +20,19 @@ use row::Parsed;
 /// How many lines one row may be spread over.
 const MAX_PIECES: usize = 4;
 
-/// A row that could not be read: its line, and why.
-type Fault = (u64, String);
+/// A row that could not be read.
+pub(super) struct Fault {
+    pub line: u64,
+    pub cause: String,
+    /// Whether it stands under a header that is not JMH's, so that the file may be some other tool's.
+    pub is_foreign: bool,
+}
+
+impl Fault {
+    fn new(line: u64, cause: String) -> Self {
+        Self { line, cause, is_foreign: false }
+    }
+}
 
 /// The start of a header or row, which the next line may complete.
 struct Piece {
@@ -123,7 +135,7 @@ impl Table {
     /// Hands over the rows and the faults, and forgets the header.
     pub fn finish(&mut self) -> Result<(Vec<Part>, Vec<Fault>)> {
         let Self { parts, mut faults, piece, .. } = std::mem::take(self);
-        faults.extend(piece.and_then(|piece| Some((piece.line, piece.fault?))));
+        faults.extend(piece.and_then(|piece| Some(Fault::new(piece.line, piece.fault?))));
         Ok((parts.finish()?, faults))
     }
 
@@ -153,7 +165,7 @@ impl Table {
                 _ => {}
             }
         }
-        self.faults.extend(piece.fault.map(|fault| (piece.line, fault)));
+        self.faults.extend(piece.fault.map(|cause| Fault::new(piece.line, cause)));
         false
     }
 
@@ -182,7 +194,8 @@ impl Table {
 
     fn push(&mut self, row: Row, line: u64, labels: &mut Labels) -> bool {
         if let Some(header) = self.foreign {
-            self.faults.push((line, format!("the columns named on line {header} are not JMH's")));
+            let cause = format!("the columns named on line {header} are not JMH's");
+            self.faults.push(Fault { line, cause, is_foreign: true });
             return true;
         }
         self.parts.push(row, line, labels.take());

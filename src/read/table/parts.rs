@@ -120,11 +120,11 @@ fn check_separators(rows: &[(Row, u64)]) -> Result<()> {
     let any = |test: &dyn Fn(Number) -> bool| numbers().any(|(number, _)| test(number));
     for (separator, other) in [(b',', b'.'), (b'.', b',')] {
         let Some((number, line)) =
-            numbers().find(|(number, _)| number.doubtful && number.separator == Some(separator))
+            numbers().find(|(number, _)| number.may_be_grouped && number.separator == Some(separator))
         else {
             continue;
         };
-        let is_proven = any(&|number| number.separator == Some(separator) && !number.doubtful);
+        let is_proven = any(&|number| number.separator == Some(separator) && !number.may_be_grouped);
         let has_whole = separator == b',' && any(&|number| number.separator.is_none() && number.value > 0.0);
         if any(&|number| number.separator == Some(other)) || (has_whole && !is_proven) {
             let text = format!("{:.3}", number.value).replace('.', &char::from(separator).to_string());
