@@ -55,6 +55,8 @@ fn mentions_nmt(name: &[u8]) -> bool {
     })
 }
 
+const NO_ITERATIONS: &str = "none";
+
 /// What an input records of its run. Each field is `None` where it does not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Environment {
@@ -78,10 +80,15 @@ impl Environment {
     /// One spelling of iteration settings, for logs and JSON alike.
     pub fn iterations(count: u64, time: &str, batch: u64) -> String {
         match (count, batch) {
-            (0, _) => "none".to_owned(),
+            (0, _) => NO_ITERATIONS.to_owned(),
             (_, 0 | 1) => format!("{count} x {time}"),
             _ => format!("{count} x {time}, batches of {batch}"),
         }
+    }
+
+    /// Whether it is known that no measurement iterations were asked for.
+    pub fn measures_nothing(&self) -> bool {
+        self.measurement.as_deref() == Some(NO_ITERATIONS)
     }
 
     /// The VM options, but for the flag that sets the NMT mode.

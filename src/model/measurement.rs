@@ -5,6 +5,9 @@ use super::Unit;
 /// The name of a benchmark's own score, as a metric.
 pub(crate) const SCORE: &str = "score";
 
+/// The name of the metric for the memory that Native Memory Tracking takes for itself.
+pub(crate) const NMT_OWN: &str = "nmt.own";
+
 /// One metric of one benchmark, as an input gives it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Measurement {

@@ -12,7 +12,7 @@ pub(crate) mod words;
 
 pub(crate) use environment::{Environment, Nmt};
 pub(crate) use identity::{Abbreviations, Identity, Mode, Params, tidy};
-pub(crate) use measurement::{Measurement, SCORE};
+pub(crate) use measurement::{Measurement, NMT_OWN, SCORE};
 pub use note::Note;
 pub(crate) use note::NoteCode;
 pub(crate) use profile::{Event, HotSpot, Instruction, Profile, Region, Shares, Site};

@@ -26,7 +26,12 @@ const TIME: [(&str, f64); 7] =
     [("ns", 1.0), ("us", 1e3), ("ms", 1e6), ("s", 1e9), ("min", 6e10), ("hr", 3.6e12), ("day", 8.64e13)];
 
 fn time_index(name: &str) -> Option<u8> {
-    let name = if matches!(name, "µs" | "μs") { "us" } else { name };
+    let name = match name {
+        "µs" | "μs" => "us",
+        // This is kotlinx-benchmark's spelling.
+        "sec" => "s",
+        _ => name,
+    };
     TIME.iter().position(|(known, _)| known.eq_ignore_ascii_case(name)).map(|index| index as u8)
 }
 
@@ -68,6 +73,11 @@ impl Unit {
         !matches!(self, Self::Other(_))
     }
 
+    /// Whether this is a size of memory, which is measured once for each fork.
+    pub fn is_bytes(&self) -> bool {
+        matches!(self, Self::Other(name) if &**name == "B")
+    }
+
     pub fn is_bytes_per_op(&self) -> bool {
         matches!(self, Self::Other(name) if &**name == "B/op")
     }
@@ -81,12 +91,13 @@ impl Unit {
         }
     }
 
-    /// A cost per operation or instruction should be low, and work per cost high. Of anything
+    /// A size, or a cost per operation or instruction, should be low, and work per cost high. Of anything
     /// else, such as an allocation rate, the unit does not tell.
     pub fn direction(&self) -> Option<Direction> {
         match self {
             Self::TimePerOp(_) | Self::Time(_) => Some(Direction::Lower),
             Self::OpsPerTime(_) => Some(Direction::Higher),
+            Self::Other(_) if self.is_bytes() => Some(Direction::Lower),
             Self::Other(name) => match name.split_once('/')? {
                 (_, "op" | "insn") => Some(Direction::Lower),
                 ("ops" | "insns", _) => Some(Direction::Higher),

@@ -22,7 +22,7 @@ impl Number {
     pub fn parse(text: &str) -> Option<Self> {
         if let Some(plain) = Self::parse_plain(text.as_bytes()) {
             return Some(plain);
-        } else if text == "NaN" {
+        } else if is_not_finite(text) {
             return Some(Self { value: f64::NAN, resolution: 0.0, separator: None, may_be_grouped: false });
         }
         let unsigned = text.strip_prefix('-').unwrap_or(text);
@@ -86,6 +86,11 @@ impl Number {
         let value = if number.may_be_grouped { (number.value * 1000.0).round() } else { number.value };
         (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
     }
+}
+
+/// Whether `text` is one of Java's or JMH's spellings of NaN or infinity. All are read as NaN.
+pub(super) fn is_not_finite(text: &str) -> bool {
+    matches!(text.strip_prefix(['-', '+']).unwrap_or(text), "NaN" | "Infinity" | "INF" | "∞")
 }
 
 pub(super) fn all_digits(text: &str) -> bool {

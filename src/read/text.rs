@@ -152,6 +152,7 @@ impl Text {
     }
 
     fn other_line(&mut self, line: &str) {
+        self.log.other_line(line);
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
         if !(is_detail || (self.in_profile && profiler::is_remark(line))) {

@@ -287,3 +287,21 @@ fn standard_input_is_an_input() {
     let table = std::fs::File::open(format!("{ROOT}/data/nmt-table.txt")).unwrap();
     Ran::from(Dir::new().command("gate -").stdin(table).output().unwrap()).ends(1, &["3 of 12 regressed"]);
 }
+
+#[test]
+fn nmts_own_memory_is_read_for_each_fork_but_the_warm_up_fork() {
+    for (jdk, want) in [(17, json!([[414944], [413448]])), (25, json!([[345626], [352050]]))] {
+        let metric =
+            show(data(&format!("runs/nmt-statistics-{jdk}.log")))["results"][0]["secondary"][0].take();
+        assert_eq!(json!([metric["metric"], metric["unit"], metric["forks"]]), json!(["nmt.own", "B", want]));
+    }
+}
+
+#[test]
+fn an_error_that_contradicts_the_iterations_gives_way_to_them() {
+    let mut kotlinx = record("a.B.c", "sec/op", &[vec![1.0, 2.0, 3.0]]);
+    kotlinx["primaryMetric"]["scoreError"] = json!(1.96 / 3_f64.sqrt());
+    let result = show(file([kotlinx]))["results"][0].take();
+    assert_eq!(result["unit"], "s/op");
+    assert_near(&result["error"], 18.244, 0.001);
+}

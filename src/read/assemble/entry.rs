@@ -1,7 +1,7 @@
 //! Merges one block of a log with its row of the closing table.
 
 use crate::model::{Entry, Measurement, Mode, Origin, Unit};
-use crate::read::log::{Block, Series};
+use crate::read::log::{Block, Series, nmt};
 use crate::read::metric;
 use foldhash::{HashMap, HashSet};
 
@@ -31,6 +31,7 @@ pub(super) fn merge(mut block: Block, row: Option<Entry>, section: usize) -> Opt
     check_count(&mut entry, &result, planned);
     attach_iterations(&mut entry, &mut result, block.series, planned);
     attach_secondary_iterations(&mut entry, block.secondary_series, block.forks);
+    entry.secondary.extend(nmt::metric(block.nmt_bytes.into_values().collect()));
     metric::set_score(&mut entry, result);
     Some(entry)
 }

@@ -35,7 +35,7 @@ pub(super) fn mark_cut_off(results: &mut Results) {
 
 /// Adds the run's entries to `results`, with a section for its blocks and for each further part.
 pub(super) fn add_run(results: &mut Results, run: Run) {
-    let mut attempts = split_at_repeats(run.blocks);
+    let mut attempts = split_at_repeats(without_bulk_warm_up(run.blocks));
     let blocks = attempts.pop().unwrap_or_default();
     for aborted in attempts {
         add_blocks(results, aborted, &mut [], false);
@@ -57,6 +57,19 @@ pub(super) fn add_run(results: &mut Results, run: Run) {
     results.sections.extend(sections);
     let unclaimed = rows.into_iter().flatten();
     results.entries.extend(unclaimed.map(|entry| Entry { section: section_of_part[entry.section], ..entry }));
+}
+
+/// Drops the blocks that only warmed the JVM up. They have no result, and their benchmarks come again.
+fn without_bulk_warm_up(mut blocks: Blocks) -> Blocks {
+    let label = blocks.first().and_then(|first| first.label.clone());
+    // A log that ends with such a block was cut off, and that must still show.
+    let last = blocks.pop();
+    blocks.retain(|block| !block.is_warm_up_only());
+    blocks.extend(last);
+    if let Some(first) = blocks.first_mut() {
+        first.label = label;
+    }
+    blocks
 }
 
 /// Splits blocks where a benchmark comes again, which means that a run was cut off and another began.

@@ -1,5 +1,6 @@
 //! JMH's JSON: an array of records, parsed one at a time so that memory holds only the results.
 
+mod numeric;
 mod record;
 
 use super::stream::Stream;
@@ -42,7 +43,7 @@ pub(super) fn read(stream: Stream<impl Read>) -> Result<Results> {
     while let Some(byte) = next_token(&mut stream)? {
         match byte {
             b'{' => {
-                let entry = record(&mut stream, &results)?;
+                let entry = record(&mut stream, &mut results)?;
                 results.entries.push(entry);
                 records += 1;
                 continue;
@@ -85,7 +86,7 @@ fn next_token(stream: &mut Stream<impl Read>) -> Result<Option<u8>> {
     }
 }
 
-fn record(stream: &mut Stream<impl Read>, so_far: &Results) -> Result<Entry> {
+fn record(stream: &mut Stream<impl Read>, so_far: &mut Results) -> Result<Entry> {
     let mut more = true;
     loop {
         let (bytes, line) = (stream.unread(), stream.line());
@@ -102,7 +103,12 @@ fn record(stream: &mut Stream<impl Read>, so_far: &Results) -> Result<Entry> {
                         format!("the JSON is nested deeper than the limit of {MAX_DEPTH}"),
                     ));
                 }
-                let entry = record.into_entry(so_far).map_err(|cause| Error::malformed(line, cause))?;
+                if record.jmhstat_cut_off && !so_far.truncated {
+                    super::assemble::mark_cut_off(so_far);
+                }
+                let entry = record
+                    .into_entry(so_far.sections.len() - 1, so_far.entries.last())
+                    .map_err(|cause| Error::malformed(line, cause))?;
                 stream.consume(length);
                 return Ok(entry);
             }

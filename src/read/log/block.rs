@@ -7,6 +7,7 @@ use crate::model::{Environment, Identity, Measurement, Mode, Profile, Unit};
 use crate::read::number::Printed;
 use crate::stats::Spread;
 use foldhash::fast::FixedState;
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -127,6 +128,8 @@ pub(in crate::read) struct Block {
     pub secondary_series: Vec<(String, Series)>,
     pub result: Option<Measurement>,
     pub secondary: Vec<(String, Measurement)>,
+    /// The bytes that NMT reported for itself, by the number of the fork.
+    pub nmt_bytes: BTreeMap<usize, f64>,
     pub failure: Option<String>,
     pub profiles: Vec<Profile>,
 }
@@ -146,6 +149,7 @@ impl Block {
             secondary_series: Vec::new(),
             result: None,
             secondary: Vec::new(),
+            nmt_bytes: BTreeMap::new(),
             failure: None,
             profiles: Vec::new(),
         }
@@ -154,6 +158,11 @@ impl Block {
     /// How many iterations a benchmark that did not fail has.
     pub fn planned(&self) -> Option<u64> {
         u64::from(self.forks?).checked_mul(self.iterations?)
+    }
+
+    /// Whether it ran only to warm the JVM up, as each benchmark does once under `-wm BULK`.
+    pub fn is_warm_up_only(&self) -> bool {
+        self.environment.as_ref().is_some_and(|environment| environment.measures_nothing())
     }
 
     /// Whether all iterations are there of a benchmark for which JMH prints no `Result`.

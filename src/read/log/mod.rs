@@ -4,6 +4,7 @@ mod block;
 mod environment;
 mod header;
 mod marker;
+pub(super) mod nmt;
 
 pub(super) use block::{Block, Blocks, Series};
 pub(super) use marker::Marker;
@@ -121,6 +122,17 @@ impl Log {
         }
         self.expect = Expect::Nothing;
         true
+    }
+
+    /// Takes a line that nothing else had a use for, in case it is of NMT's statistics.
+    pub fn other_line(&mut self, line: &str) {
+        if !self.in_warmup_fork
+            && let Some(block) = self.running()
+            && let Some(bytes) = nmt::committed_bytes(line)
+        {
+            // A benchmark may print the statistics too. Those at the fork's exit come last.
+            block.nmt_bytes.insert(block.forks_started, bytes);
+        }
     }
 
     /// Ends the open block, and hands over all of them.

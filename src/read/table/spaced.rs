@@ -10,7 +10,7 @@ use crate::model::{
     words::{leaning_word, side},
 };
 use crate::read::line::{self, Word, unmarked};
-use crate::read::number::{Number, Printed, all_digits, approximate, is_mark};
+use crate::read::number::{Number, Printed, all_digits, approximate, is_mark, is_not_finite};
 
 /// More words than this are prose, or many rows run together.
 const MAX_WORDS: usize = 512;
@@ -120,7 +120,7 @@ fn diff_side(prefix: &str) -> Option<&'static str> {
 }
 
 fn is_value(word: &str) -> bool {
-    word.starts_with(|c: char| !c.is_ascii_alphabetic()) || word == "NaN"
+    word.starts_with(|c: char| !c.is_ascii_alphabetic()) || is_not_finite(word)
 }
 
 /// Whether the words hold `number mark number unit`.
@@ -210,13 +210,22 @@ fn split_sign(word: &str) -> [&str; 3] {
     if is_glued && (score != "10" || !error.is_empty()) { [score, sign, error] } else { [word, "", ""] }
 }
 
+/// Splits off the name. It is one word, except that the memory pools of `-prof mempool` have spaces
+/// in theirs, as in `Oven.fire:mempool.G1 Eden Space.used`.
+fn split_name<'a, 'w>(text: &'a str, words: &'w [Word<'a>]) -> Option<(Word<'a>, &'w [Word<'a>])> {
+    let first = words.first()?;
+    let is_pool = first.text.split_once(':').is_some_and(|(_, metric)| metric.contains("mempool."));
+    let last = words.iter().position(|word| is_pool && word.text.ends_with(".used")).unwrap_or(0);
+    Some((Word { text: &text[first.start..words[last].end()], start: first.start }, &words[last + 1..]))
+}
+
 fn name_and_params<'a>(
     text: &'a str,
     left: &[Word<'a>],
     mode_end: usize,
     header: Option<&Header>,
 ) -> Result<(&'a str, Vec<&'a str>), String> {
-    let (name, values) = left.split_first().ok_or("it has no benchmark name")?;
+    let (name, values) = split_name(text, left).ok_or("it has no benchmark name")?;
     let span = |words: &[Word<'a>]| {
         words.first().zip(words.last()).map_or("", |(first, last)| &text[first.start..last.end()])
     };
@@ -241,7 +250,7 @@ fn name_and_params<'a>(
         rest = after;
     }
     // In a row that lost its spacing, words end under a heading only by chance.
-    let is_spaced = text[left.last().unwrap_or(name).end()..mode_end].starts_with("  ");
+    let is_spaced = text[left.last().unwrap_or(&name).end()..mode_end].starts_with("  ");
     if aligned.len() == wanted && rest.is_empty() && is_spaced {
         Ok((name.text, aligned))
     } else if cells.len() == wanted {
