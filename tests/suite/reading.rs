@@ -290,7 +290,7 @@ fn standard_input_is_an_input() {
 
 #[test]
 fn nmts_own_memory_is_read_for_each_fork_but_the_warm_up_fork() {
-    for (jdk, want) in [(17, json!([[414944], [413448]])), (25, json!([[345626], [352050]]))] {
+    for (jdk, want) in [(17, json!([[414944.0], [413448.0]])), (25, json!([[345626.0], [352050.0]]))] {
         let metric =
             show(data(&format!("runs/nmt-statistics-{jdk}.log")))["results"][0]["secondary"][0].take();
         assert_eq!(json!([metric["metric"], metric["unit"], metric["forks"]]), json!(["nmt.own", "B", want]));
