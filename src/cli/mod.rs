@@ -52,6 +52,9 @@ struct Cli {
     /// When to use colour; `auto` follows the terminal and NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
     color: Colour,
+    /// The most columns that a line of text may take [default: the terminal's width, else COLUMNS, else 120]
+    #[arg(long, global = true, value_name = "N", value_parser = output::width_parser(), help_heading = "Output")]
+    width: Option<u16>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -108,8 +111,9 @@ impl Command {
 
 /// Runs the command line that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| output::exit_with_usage(&error));
     cli.color.write_global();
+    output::set_width(cli.width);
     let exit = cli.command.execute().unwrap_or_else(|error| {
         output::complain(&error);
         Exit::NoVerdict

@@ -1,21 +1,73 @@
 //! Where reports and errors go.
 //!
 //! A command hands its findings over as a [`Document`]. One format of it is printed, and each
-//! `--report` file gets the format that its extension names.
+//! `--report` file gets the format that its extension names. Like the choice of colour, the width of
+//! text is set once for the whole process, and every command gets it from [`layout`].
 
+use super::Exit;
 use super::inputs::labelled;
 use crate::error::{Error, Result};
 use crate::file::Staged;
 use crate::policy::{Config, Format};
-use crate::report::{Document, Layout, printable};
+use crate::report::{Document, InertJson, Layout, printable};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
+use clap::builder::RangedI64ValueParser;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// No table can be read in fewer columns than this.
+const NARROWEST: u16 = 30;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// The value of `--width`, if it was given.
+static WIDTH: OnceLock<u16> = OnceLock::new();
+
+pub(super) fn width_parser() -> RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(i64::from(NARROWEST)..)
+}
+
+pub(super) fn set_width(flag: Option<u16>) {
+    if let Some(width) = flag {
+        WIDTH.get_or_init(|| width);
+    }
+}
+
+/// How text is set on stdout, without colour.
+pub(super) fn layout() -> Layout {
+    layout_of_width(WIDTH.get().copied().or_else(width_of_terminal).or_else(width_in_environment))
+}
+
+/// How text is set in a file, which outlives the terminal and so follows only `--width`.
+fn layout_of_files() -> Layout {
+    layout_of_width(WIDTH.get().copied())
+}
+
+fn layout_of_width(width: Option<u16>) -> Layout {
+    width.map_or_else(Layout::default, |width| Layout { width: width.max(NARROWEST).into(), colour: false })
+}
+
+fn width_of_terminal() -> Option<u16> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0)
+}
+
+fn width_in_environment() -> Option<u16> {
+    std::env::var("COLUMNS").ok()?.trim().parse().ok().filter(|&columns| columns > 0)
+}
 
 /// Writes to stdout. A reader that has seen enough is no error.
 pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    unless_closed(write(&mut out).and_then(|()| out.flush()))
+}
+
+/// Writes JSON to stdout, spelled so that no CI runner finds a command in it.
+pub(super) fn print_json(
+    write: impl FnOnce(&mut BufWriter<InertJson<StdoutLock<'static>>>) -> io::Result<()>,
+) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, InertJson::new(io::stdout().lock()));
     unless_closed(write(&mut out).and_then(|()| out.flush()))
 }
 
@@ -29,7 +81,22 @@ fn unless_closed(written: io::Result<()>) -> Result<()> {
 /// With stderr gone there is nowhere left to complain, so its errors are dropped.
 pub(super) fn complain(error: &Error) {
     let style = AnsiColor::Red.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(&error.to_string()));
+    let message = error.to_string();
+    // A message may go on in indented lines, such as the end of a log. Any other line break is the user's text.
+    let lines: Vec<_> = message.split("\n  ").map(printable).collect();
+    let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", lines.join("\n  "));
+}
+
+/// Prints the help or the error that clap has made, and exits. An error may quote the user's arguments.
+pub(super) fn exit_with_usage(error: &clap::Error) -> ! {
+    let message = error.to_string();
+    if message.lines().all(|line| printable(line) == line) {
+        error.exit();
+    }
+    for line in message.lines() {
+        let _ = writeln!(io::stderr(), "{}", printable(line));
+    }
+    std::process::exit(Exit::NoVerdict as i32)
 }
 
 pub(super) struct Output {
@@ -38,7 +105,7 @@ pub(super) struct Output {
 }
 
 impl Output {
-    /// Checks that each report can be written, before any time is spent on measuring.
+    /// Checks that each report can be written, before any time is spent on measuring. It creates nothing.
     pub fn new(config: &Config, inputs: &[PathBuf]) -> Result<Self> {
         let earlier = config.against.iter().flat_map(|list| &list.0).map(|path| Path::new(&path.value));
         let inputs: Vec<PathBuf> = inputs
@@ -47,23 +114,14 @@ impl Output {
             .chain(earlier)
             .filter_map(|input| labelled(input).1.canonicalize().ok())
             .collect();
-        let file = |path: PathBuf| {
-            let refuse = |cause: &str| Error::usage(cause).in_file(path.display());
-            let format = path.extension().and_then(|extension| extension.to_str()?.parse().ok());
-            let format = format
-                .ok_or_else(|| refuse("a report's name must end in .txt, .md, .json, .csv, .html or .xml"))?;
-            if path.canonicalize().is_ok_and(|own| inputs.iter().any(|input| is_read_with(&own, input))) {
-                return Err(refuse("is an input, which the report would overwrite"));
-            }
-            Staged::new(&path, b"")?;
-            Ok((path, format))
-        };
-        let files = config
-            .report
-            .iter()
-            .flat_map(|list| &list.0)
-            .map(|path| file(path.value.clone().into()))
-            .collect::<Result<_>>()?;
+        let mut files = Vec::new();
+        for report in config.report.iter().flat_map(|list| &list.0) {
+            let path = PathBuf::from(&report.value);
+            let format = format_of(&path)?;
+            check_is_no_input(&path, &inputs)?;
+            check_is_writable(&path)?;
+            files.push((path, format));
+        }
         Ok(Self { format: config.format.as_ref().map_or(Format::Text, |format| format.value), files })
     }
 
@@ -79,18 +137,20 @@ impl Output {
 
     /// Prints the document and writes its files. No file is replaced until all are written.
     pub fn write(&self, document: &impl Document) -> Result<()> {
-        let plain = Layout::default();
-        let staged: Vec<Staged> = self
-            .files
-            .iter()
-            .map(|(path, format)| Staged::new(path, document.render_as(*format, plain).as_bytes()))
-            .collect::<Result<_>>()?;
-        staged.into_iter().try_for_each(Staged::commit)?;
-        if self.format == Format::Text && AutoStream::choice(&io::stdout()) != ColorChoice::Never {
-            let text = document.render_as(Format::Text, Layout { colour: true, ..plain });
-            return unless_closed(anstream::stdout().write_all(text.as_bytes()));
+        let mut staged = Vec::new();
+        for (path, format) in &self.files {
+            create_parent(path)?;
+            staged.push(Staged::new(path, document.render_as(*format, layout_of_files()).as_bytes())?);
         }
-        print(|out| out.write_all(document.render_as(self.format, plain).as_bytes()))?;
+        staged.into_iter().try_for_each(Staged::commit)?;
+
+        let colour = self.format == Format::Text && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let rendered = document.render_as(self.format, Layout { colour, ..layout() });
+        match self.format {
+            _ if colour => unless_closed(anstream::stdout().write_all(rendered.as_bytes())),
+            Format::Json => print_json(|out| out.write_all(rendered.as_bytes())),
+            _ => print(|out| out.write_all(rendered.as_bytes())),
+        }?;
         for line in document.asides(self.format) {
             let _ = writeln!(io::stderr(), "{}", printable(&line));
         }
@@ -98,11 +158,41 @@ impl Output {
     }
 }
 
+fn format_of(path: &Path) -> Result<Format> {
+    path.extension().and_then(|extension| extension.to_str()?.parse().ok()).ok_or_else(|| {
+        Error::usage("a report's name must end in .txt, .md, .json, .csv, .html or .xml")
+            .in_file(path.display())
+    })
+}
+
+/// `inputs` are canonical paths.
+fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    if path.canonicalize().is_ok_and(|file| inputs.iter().any(|input| is_read_with(&file, input))) {
+        return Err(Error::usage("is an input, which the report would overwrite").in_file(path.display()));
+    }
+    Ok(())
+}
+
 /// Whether the existing `file` is `input`, or a result file or manifest in that directory.
 fn is_read_with(file: &Path, input: &Path) -> bool {
-    let is_result = || {
-        file.ends_with(crate::read::RUN_MANIFEST)
-            || crate::Reader::new().without_profiles().open(file).is_ok()
-    };
-    file == input || (file.parent() == Some(input) && is_result())
+    file == input || (file.starts_with(input) && holds_results(file))
+}
+
+fn holds_results(file: &Path) -> bool {
+    file.ends_with(crate::read::RUN_MANIFEST) || crate::Reader::new().without_profiles().open(file).is_ok()
+}
+
+/// Where directories are missing, the outermost of them must be one that can be made.
+fn check_is_writable(path: &Path) -> Result<()> {
+    let missing = path.ancestors().skip(1).take_while(|folder| *folder != Path::new("") && !folder.exists());
+    match missing.last() {
+        None => Staged::new(path, b"").map(drop),
+        Some(folder) => Staged::new(folder, b"")
+            .map(drop)
+            .map_err(|cause| Error::usage(format!("{}: {cause}", path.display()))),
+    }
+}
+
+fn create_parent(path: &Path) -> Result<()> {
+    path.parent().map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::io(folder)))
 }

@@ -29,11 +29,11 @@ impl Show {
     pub fn execute(self) -> Result<Exit> {
         // Freeing a large input piece by piece takes a noticeable time, and the process is about to end.
         let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, false)?);
-        output::print(|out| match self.format {
-            ShowFormat::Text => results::text(&inputs.all, out),
-            ShowFormat::Json => results::json(&inputs.all, out),
-            ShowFormat::Csv => results::csv(&inputs.all, out),
-        })?;
+        match self.format {
+            ShowFormat::Text => output::print(|out| results::text(&inputs.all, output::layout(), out)),
+            ShowFormat::Json => output::print_json(|out| results::json(&inputs.all, out)),
+            ShowFormat::Csv => output::print(|out| results::csv(&inputs.all, out)),
+        }?;
         Ok(Exit::Success)
     }
 }

@@ -1,28 +1,32 @@
-//! Aligned columns for a terminal.
+//! Aligned columns and wrapped paragraphs for a terminal.
+//!
+//! Whatever is written here is first made [`printable`], and is measured in the columns that a terminal
+//! gives it. A [`Grid`] is as wide as its cells, until [`Grid::fit`] narrows its columns of text. The
+//! cells of a narrowed column then run on in the lines below, so nothing is ever cut off.
 
+pub(crate) use super::inert::printable;
+
+use super::inert::starts_a_command;
 use crate::model::words::is_plain;
 use anstyle::Style;
 use std::borrow::Cow;
 use std::fmt::Write;
+use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 use unicode_width::UnicodeWidthStr;
 
 /// A longer cell pushes the rest of its own row aside, and does not widen the others.
 const WIDEST: usize = 64;
 
-/// Spells out control characters and those that reorder text, which a terminal would obey.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if is_plain(text.as_bytes()) || !text.contains(is_active) {
-        return Cow::Borrowed(text);
-    }
-    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
+/// [`Grid::fit`] narrows no column below this.
+const NARROWEST: usize = 8;
 
-fn width(text: &str) -> usize {
-    if is_plain(text.as_bytes()) { text.len() } else { printable(text).width() }
+/// The spaces between two columns.
+const GAP: usize = 2;
+
+/// The columns that `text` takes once it is printable.
+pub(super) fn width(text: &str) -> usize {
+    let text = printable(text);
+    if is_plain(text.as_bytes()) { text.len() } else { text.width() }
 }
 
 #[derive(Clone, Debug)]
@@ -44,88 +48,172 @@ impl Column {
 
 pub(super) struct Grid {
     columns: Vec<Column>,
+    /// The width of each column's widest cell.
+    cell_widths: Vec<usize>,
     widths: Vec<usize>,
+    /// Whether a cell that is wider than its column runs on in the next line.
+    wraps: bool,
 }
 
 impl Grid {
     /// Columns wide enough for `rows`.
     pub fn new(columns: Vec<Column>, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Self {
-        let mut widths: Vec<usize> = columns.iter().map(|column| width(&column.head)).collect();
+        let mut cell_widths = vec![0; columns.len()];
         for row in rows {
-            for (widest, cell) in widths.iter_mut().zip(row) {
-                *widest = width(cell.as_ref()).min(WIDEST).max(*widest);
+            for (widest, cell) in cell_widths.iter_mut().zip(row) {
+                *widest = width(cell.as_ref()).max(*widest);
             }
         }
-        Self { columns, widths }
+        let sizes = columns.iter().zip(&cell_widths);
+        let widths = sizes.map(|(column, &cells)| width(&column.head).max(cells.min(WIDEST))).collect();
+        Self { columns, cell_widths, widths, wraps: false }
+    }
+
+    /// The width of a line in which no cell or head is wrapped.
+    pub fn full_width(&self) -> usize {
+        line_width(&self.full_widths())
+    }
+
+    fn full_widths(&self) -> Vec<usize> {
+        let sizes = self.columns.iter().zip(&self.cell_widths);
+        sizes.map(|(column, &cells)| width(&column.head).max(cells)).collect()
+    }
+
+    /// Narrows the widest columns until a line takes at most `most`. A number is never broken.
+    pub fn fit(mut self, most: usize) -> Self {
+        self.widths = self.full_widths().into_iter().map(|width| width.min(most)).collect();
+        self.wraps = self.full_width() > most;
+        for _ in most..line_width(&self.widths) {
+            let can_give = (0..self.widths.len()).filter(|&index| self.widths[index] > self.narrowest(index));
+            let Some(widest) = can_give.max_by_key(|&index| self.widths[index]) else { break };
+            self.widths[widest] -= 1;
+        }
+        self
+    }
+
+    fn narrowest(&self, index: usize) -> usize {
+        if self.columns[index].is_number { self.cell_widths[index].max(NARROWEST) } else { NARROWEST }
     }
 
     pub fn head(&self, out: &mut String, style: Style) {
         self.row(out, self.columns.iter().map(|column| &column.head), |_| style);
     }
 
+    /// Appends a row. `style` is asked for each column, by its index.
     pub fn row(
         &self,
         out: &mut String,
         cells: impl IntoIterator<Item: AsRef<str>>,
         style: impl Fn(usize) -> Style,
     ) {
+        if !self.wraps {
+            return self.line(out, cells, &style);
+        }
+        let wrapped: Vec<Vec<String>> = cells
+            .into_iter()
+            .zip(&self.widths)
+            .map(|(cell, &most)| wrap(cell.as_ref(), "", "", most))
+            .collect();
+        for number in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+            self.line(out, wrapped.iter().map(|lines| lines.get(number).map_or("", String::as_str)), &style);
+        }
+    }
+
+    fn line(
+        &self,
+        out: &mut String,
+        cells: impl IntoIterator<Item: AsRef<str>>,
+        style: &impl Fn(usize) -> Style,
+    ) {
         // Spaces are owed until something follows them, so that no line ends in any.
         let mut owed = 0;
         for (index, cell) in cells.into_iter().enumerate() {
-            let cell = cell.as_ref();
-            let padding = self.widths[index].saturating_sub(width(cell));
+            let cell = printable(cell.as_ref());
+            let taken = if cell.is_ascii() { cell.len() } else { cell.width() };
+            let padding = self.widths[index].saturating_sub(taken);
             let before = if self.columns[index].is_number { padding } else { 0 };
             owed += before;
             if !cell.is_empty() {
                 out.extend(std::iter::repeat_n(' ', std::mem::take(&mut owed)));
-                paint(out, cell, style(index));
+                push_styled(out, &cell, style(index));
             }
-            owed += padding - before + 2;
+            owed += padding - before + GAP;
         }
         out.push('\n');
     }
 }
 
+fn line_width(widths: &[usize]) -> usize {
+    widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1)
+}
+
 /// Appends `text`, made printable.
 pub(super) fn paint(out: &mut String, text: &str, style: Style) {
+    push_styled(out, &printable(text), style);
+}
+
+fn push_styled(out: &mut String, text: &str, style: Style) {
     if style.is_plain() {
-        out.push_str(&printable(text));
+        out.push_str(text);
     } else {
-        let _ = write!(out, "{style}{}{style:#}", printable(text));
+        let _ = write!(out, "{style}{text}{style:#}");
     }
 }
 
 /// Appends a paragraph, broken between words. `lead` stands before it, and its lines hang under that.
 pub(super) fn paragraph(out: &mut String, lead: &str, text: &str, style: Style, line_width: usize) {
-    let (mut line, mut is_fresh) = (lead.to_owned(), true);
-    for word in text.split(' ') {
-        if !is_fresh && width(&line) + 1 + width(word) > line_width {
-            paint(out, &std::mem::replace(&mut line, " ".repeat(lead.len().max(2))), style);
-            out.push('\n');
-        } else if !is_fresh {
-            line.push(' ');
-        }
-        line.push_str(word);
-        is_fresh = false;
+    let indent = " ".repeat(width(lead).max(2));
+    for line in wrap(text, lead, &indent, line_width) {
+        paint(out, &line, style);
+        out.push('\n');
     }
-    paint(out, &line, style);
-    out.push('\n');
+}
+
+/// The lines of `text`, each of which takes at most `most` columns once it is printable.
+fn wrap(text: &str, lead: &str, indent: &str, most: usize) -> Vec<String> {
+    if width(lead) + width(text) <= most {
+        return vec![format!("{lead}{text}")];
+    }
+    let text = printable(text);
+    let options = Options::new(most)
+        .initial_indent(lead)
+        .subsequent_indent(indent)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .wrap_algorithm(WrapAlgorithm::FirstFit);
+    let mut lines = textwrap::wrap(&text, &options);
+    if lines.iter().any(|line| starts_a_command(line)) {
+        // Such a line will get a backslash, which needs a column.
+        lines = textwrap::wrap(&text, options.width(most.saturating_sub(1)));
+    }
+    lines.into_iter().map(Cow::into_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn escape_codes_and_line_breaks_are_spelled_out() {
-        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    fn drawn(rows: &[[&str; 2]], most: usize) -> String {
+        let grid = Grid::new(vec![Column::text("x"), Column::number("y")], rows).fit(most);
+        let mut out = String::new();
+        rows.iter().for_each(|row| grid.row(&mut out, row, |_| Style::new()));
+        out
     }
 
     #[test]
     fn wide_characters_keep_columns_aligned() {
-        let rows = [["日本", "1"], ["a", "10"]].map(|row| row.map(str::to_owned).to_vec());
-        let (grid, mut out) = (Grid::new(vec![Column::text("x"), Column::number("y")], &rows), String::new());
-        rows.iter().for_each(|row| grid.row(&mut out, row, |_| Style::new()));
-        assert_eq!(out, "日本   1\na     10\n");
+        assert_eq!(drawn(&[["日本", "1"], ["a", "10"]], 80), "日本   1\na     10\n");
+    }
+
+    #[test]
+    fn text_runs_on_below_and_numbers_stay_whole() {
+        assert_eq!(drawn(&[["three short words", "123456789.5"]], 24), "three short  123456789.5\nwords\n");
+    }
+
+    #[test]
+    fn no_wrapped_line_is_a_command_or_too_long() {
+        let mut out = String::new();
+        paragraph(&mut out, "", "0123456789 ::error::x", Style::new(), 12);
+        assert_eq!(out, "0123456789\n  \\::error::\n  x\n");
     }
 }

@@ -8,6 +8,7 @@ mod figures;
 mod github;
 mod grid;
 mod html;
+mod inert;
 mod json;
 mod junit;
 mod labels;
@@ -20,7 +21,9 @@ mod sheet;
 mod summary;
 mod text;
 
-pub(crate) use grid::printable;
+#[cfg(feature = "cli")]
+pub(crate) use inert::InertJson;
+pub(crate) use inert::printable;
 
 use crate::compare::Report;
 use crate::policy::Format;

@@ -75,7 +75,13 @@ impl Page<'_> {
         if let Some(title) = title {
             self.say("", title, BOLD);
         }
-        let (grid, style) = (Grid::new(columns, cells), self.styled(DIM));
+        let (grid, style) = (
+            {
+                let grid = Grid::new(columns, cells);
+                if grid.full_width() > 2 * self.layout.width { grid.fit(self.layout.width) } else { grid }
+            },
+            self.styled(DIM),
+        );
         grid.head(&mut self.out, style);
         grid
     }

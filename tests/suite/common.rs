@@ -41,7 +41,7 @@ pub fn command(folder: &Path, line: &str) -> Command {
     let expand = |word: String| word.replace("$RUNS", "$DATA/runs").replace("$DATA", &format!("{ROOT}/data"));
     let mut command = Command::new(BINARY);
     command.args(shlex::split(line).unwrap().into_iter().map(expand)).current_dir(folder);
-    command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("COLUMNS");
     command
 }
 

@@ -191,9 +191,18 @@ fn one_call_writes_any_number_of_reports() {
 }
 
 #[test]
+fn a_reports_directory_is_made_only_when_the_report_is_written() {
+    let dir = Dir::new();
+    dir.run("gate $DATA/nmt-table.txt --baseline none --report out/html/r.html").ends(2, &["none"]);
+    assert_eq!(dir.path("").read_dir().unwrap().count(), 0);
+    dir.run("gate $DATA/nmt-table.txt --report out/html/r.html").ends(1, &[]);
+    assert!(dir.read("out/html/r.html").starts_with("<!DOCTYPE"));
+}
+
+#[test]
 fn a_report_that_cannot_be_written_leaves_every_earlier_file_whole() {
     let dir = Dir::new().with("r.md", "earlier").with("in.json", data("runs/nmt-classes-rerun.json"));
-    for bad in ["absent/r.html", "r.md/r.html", "r.pdf", "in.json"] {
+    for bad in ["r.md/r.html", "r.md/sub/r.html", "r.pdf", "in.json"] {
         dir.run(&format!("gate in.json --report r.md --report {bad}")).ends(2, &[bad]);
     }
     assert_eq!(

@@ -27,7 +27,7 @@ const HEADS: [(&str, bool); 9] = [
     ("unit", false),
 ];
 
-pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
+pub(crate) fn text(inputs: &[Results], layout: Layout, out: &mut impl Write) -> io::Result<()> {
     for (index, input) in inputs.iter().enumerate() {
         let mut page = String::from(if index > 0 { "\n" } else { "" });
         grid::paragraph(
@@ -35,7 +35,7 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
             "",
             &format!("{}: {}", input.name, counted(input.scores().count(), "result")),
             Style::new(),
-            Layout::default().width,
+            layout.width,
         );
         let mut all = Vec::new();
         for section in input.entries.chunk_by(|a, b| a.section == b.section) {
@@ -45,14 +45,14 @@ pub(crate) fn text(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
                 if let Some(label) =
                     input.sections.get(section[0].section).and_then(|section| section.label.as_ref())
                 {
-                    grid::paragraph(&mut page, "", label, Style::new(), Layout::default().width);
+                    grid::paragraph(&mut page, "", label, Style::new(), layout.width);
                 }
                 out.write_all(std::mem::take(&mut page).as_bytes())?;
-                table(&shares, out)?;
+                table(&shares, layout, out)?;
             }
             all.extend(shares);
         }
-        remarks(&mut page, input, &all);
+        remarks(&mut page, input, &all, layout);
         out.write_all(page.as_bytes())?;
     }
     Ok(())
@@ -116,9 +116,10 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn table(shares: &[Rows<'_>], out: &mut impl Write) -> io::Result<()> {
+fn table(shares: &[Rows<'_>], layout: Layout, out: &mut impl Write) -> io::Result<()> {
     let columns = HEADS.map(|(head, is_number)| Column { head: head.to_owned(), is_number });
-    let (grid, mut head) = (Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter)), String::new());
+    let (grid, mut head) =
+        (Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter)).fit(layout.width), String::new());
     grid.head(&mut head, Style::new());
     let lines = |share: &Rows<'_>| {
         let mut lines = String::with_capacity(3 * share.text.len() / 2);
@@ -131,7 +132,7 @@ fn table(shares: &[Rows<'_>], out: &mut impl Write) -> io::Result<()> {
         .try_for_each(|lines| out.write_all(lines.as_bytes()))
 }
 
-fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>]) {
+fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>], layout: Layout) {
     let mut groups: Vec<(&Note, Vec<&Identity>)> = Vec::new();
     for (id, note) in shares.iter().flat_map(|share| &share.notes) {
         match groups.iter_mut().find(|(known, _)| *known == note) {
@@ -156,6 +157,6 @@ fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>]) {
         notes.map(|note| ("note: ", note.message().to_owned())).chain(failures).enumerate()
     {
         page.extend((index == 0).then_some('\n'));
-        grid::paragraph(page, lead, &text, Style::new(), Layout::default().width);
+        grid::paragraph(page, lead, &text, Style::new(), layout.width);
     }
 }
