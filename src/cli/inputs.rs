@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::model::Results;
 use crate::parallel;
 use crate::policy::{Config, Options};
+use crate::profile::files;
 use crate::read::Reader;
 use crate::run::Folder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -69,6 +70,7 @@ impl Inputs {
                 } else {
                     reader.open(path)
                 };
+                let results = if with_profiles { files::complete(results, path) } else { results };
                 Ok(Self { all: vec![results?], runs: Vec::new(), named: 1 })
             }
         };
@@ -79,6 +81,7 @@ impl Inputs {
         {
             inputs.add(label, one?)?;
         }
+        files::assign(&mut inputs.all)?;
         Ok(inputs)
     }
 

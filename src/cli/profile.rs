@@ -5,14 +5,16 @@ use super::inputs::Inputs;
 use super::{Exit, output};
 use crate::error::Result;
 use crate::profile::Survey;
-use crate::report::profiles;
+use crate::report::{Layout, profiles};
 use clap::{Args, ValueEnum};
 use std::mem::ManuallyDrop;
 
 const HELP: &str = "\
 Examples:
-  jmhstat profile perfasm.log
-  jmhstat profile before.log after.log --include process";
+  jmhstat profile run.log                  A log of -prof jfr, async, stack or perfasm
+  jmhstat profile before.log after.log --include process
+  jmhstat profile before.jfr after.jfr     Flight recordings or collapsed stacks, without scores
+  jmhstat profile jmhstat-run              What --explain recorded";
 
 #[derive(Args)]
 #[command(after_help = HELP)]
@@ -41,7 +43,7 @@ impl Profile {
         let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, true)?);
         let survey = ManuallyDrop::new(Survey::of(&inputs.all, &inputs.options(&self.sides.config()))?);
         output::print(|out| match self.format {
-            ProfileFormat::Text => profiles::text(&survey, self.top, out),
+            ProfileFormat::Text => profiles::text(&survey, self.top, Layout::default(), out),
             ProfileFormat::Json => profiles::json(&survey, out),
         })?;
         Ok(Exit::Success)

@@ -15,7 +15,12 @@ pub(crate) use identity::{Abbreviations, Identity, Mode, Params, tidy};
 pub(crate) use measurement::{Measurement, NMT_OWN, SCORE};
 pub use note::Note;
 pub(crate) use note::NoteCode;
-pub(crate) use profile::{Event, HotSpot, Instruction, Profile, Region, Shares, Site};
+pub(crate) use profile::stacks::Stacks;
+pub(crate) use profile::{
+    Event, HotSpot, Instruction, Profile, Quantity, Region, Shares, Site, Stack, frame,
+};
+#[cfg(feature = "cli")]
+pub(crate) use profile::{FileContents, ProfileFile};
 pub use results::Results;
 pub(crate) use results::{Entry, Origin, Section};
 pub(crate) use stopping::{RuleVersion, StoppingRule};

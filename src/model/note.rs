@@ -73,6 +73,10 @@ pub(crate) enum NoteCode {
     // About profiles.
     #[cfg(feature = "cli")]
     NoDifference,
+    /// A profile could not be made, found or read.
+    NoProfile,
+    #[cfg(feature = "cli")]
+    ProfileOverwritten,
 }
 
 impl NoteCode {

@@ -1,28 +1,30 @@
 //! Every profile in the inputs, and the differences between those that pair up.
 
+use super::explanation::read_files;
+use super::pair::{Pair, Side};
 use super::{Difference, Summary};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Entry, Identity, Note, NoteCode, Results, words};
+use crate::group::{OrderedMap, group_by};
+use crate::model::{Entry, Identity, Mode, Note, NoteCode, Params, Results, words};
 use crate::pairing::Pairing;
 use crate::policy::Options;
-use serde::Serialize;
 
+/// What one profiler saw of one benchmark in one input.
 pub(crate) struct Profiled<'a> {
     pub input: &'a str,
     pub id: &'a Identity,
     pub summary: Summary<'a>,
 }
 
-#[derive(Serialize)]
+/// Where the time or the allocation of one case moved from the baseline to a variant.
 pub(crate) struct Moved {
-    #[serde(flatten)]
     pub id: Identity,
     pub baseline: String,
     pub variant: String,
-    #[serde(flatten)]
     pub difference: Difference,
 }
 
+#[derive(Default)]
 pub(crate) struct Survey<'a> {
     pub profiles: Vec<Profiled<'a>>,
     pub differences: Vec<Moved>,
@@ -31,58 +33,134 @@ pub(crate) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn of(inputs: &'a [Results], options: &Options) -> Result<Self> {
-        let mut survey = Self { profiles: Vec::new(), differences: Vec::new(), notes: Vec::new() };
+        let mut survey = Self::default();
         for input in inputs {
-            if input.entries.iter().all(|entry| entry.profiles.is_empty()) {
-                let cause = "holds no perfasm profile; run JMH with -prof perfasm and keep its console log";
-                return Err(Error::new(ErrorKind::Empty, cause).in_file(&input.name));
-            }
-            let selected = || input.entries.iter().filter(|entry| options.selects(&[&entry.id.benchmark]));
-            let profiled = |entry: &'a Entry| {
-                Some(Profiled { input: &input.name, id: &entry.id, summary: Summary::of(&entry.profiles)? })
-            };
-            survey.profiles.extend(selected().filter_map(profiled));
-            survey.notes.extend(input.notes.iter().cloned());
-            let failures = selected().filter_map(|entry| {
-                Some(Note::new(NoteCode::Failed, entry.failure.clone()?).about(&entry.id))
-            });
-            survey.notes.extend(failures);
+            survey.add(input, options)?;
         }
         if survey.profiles.is_empty() {
             return Err(Error::usage("no profile is left; check --include and --exclude"));
         }
         let is_asked = inputs.len() > 1 || options.by.is_some() || options.baseline.is_some();
-        if is_asked || Pairing::is_evident(inputs) {
+        if inputs.len() > 1 && inputs.iter().any(has_no_scores) {
+            survey.compare_inputs(inputs, options)?;
+        } else if is_asked || Pairing::is_evident(inputs) {
             match Pairing::new(inputs, &[], options) {
-                Ok(pairing) => survey.pair(&pairing),
+                Ok(pairing) => survey.compare_cases(&pairing),
                 Err(error) if is_asked => return Err(error),
-                Err(error) => survey
-                    .notes
-                    .push(Note::new(NoteCode::NoDifference, format!("sides were not compared: {error}"))),
+                Err(error) => {
+                    let message = format!("sides were not compared: {error}");
+                    survey.notes.push(Note::new(NoteCode::NoDifference, message));
+                }
             }
         }
         Ok(survey)
     }
 
-    fn pair(&mut self, pairing: &Pairing<'_>) {
+    fn add(&mut self, input: &'a Results, options: &Options) -> Result<()> {
+        let selected: Vec<&Entry> =
+            input.entries.iter().filter(|entry| options.selects(&[&entry.id.benchmark])).collect();
+        let (profiles_before, notes_before) = (self.profiles.len(), self.notes.len());
+        self.notes.extend(input.notes.iter().cloned());
+        self.notes.extend(read_files(selected.iter().flat_map(|entry| &entry.profiles)));
+        for &entry in &selected {
+            let summaries = Summary::all(&entry.profiles).into_iter().filter(Summary::has_samples);
+            self.profiles.extend(summaries.map(|summary| Profiled {
+                input: &input.name,
+                id: &entry.id,
+                summary,
+            }));
+            self.notes
+                .extend(entry.failure.clone().map(|why| Note::new(NoteCode::Failed, why).about(&entry.id)));
+        }
+        let has_placeholders_or_profiles = input.entries.iter().any(|entry| !entry.profiles.is_empty());
+        let obstacle = self.notes[notes_before..].iter().find(|note| note.kind() == NoteCode::NoProfile);
+        let cause = match obstacle {
+            Some(note) if self.profiles.len() == profiles_before => {
+                format!("holds no profile: {}", note.message())
+            }
+            None if !has_placeholders_or_profiles => {
+                "holds no profile; run JMH with -prof jfr, -prof async, \
+                -prof stack or -prof perfasm, and keep its console log"
+                    .to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Empty, cause).in_file(&input.name))
+    }
+
+    fn compare_cases(&mut self, pairing: &Pairing<'_>) {
         let mut unpaired = Vec::new();
         for case in &pairing.cases {
-            let before = self.differences.len();
-            for cell in case.cells.iter().filter(|cell| cell.variant != pairing.base) {
-                let Some(difference) =
-                    case.cell(pairing.base).and_then(|base| Difference::between(base, cell))
-                else {
-                    continue;
-                };
-                let [baseline, variant] =
-                    [pairing.base, cell.variant].map(|variant| pairing.variants[variant].clone());
-                self.differences.push(Moved { id: case.id.clone(), baseline, variant, difference });
+            let count_before = self.differences.len();
+            if let Some(base) = case.cell(pairing.base).map(Side::from) {
+                for cell in case.cells.iter().filter(|cell| cell.variant != pairing.base) {
+                    let names =
+                        [pairing.base, cell.variant].map(|variant| pairing.variants[variant].as_str());
+                    self.compare(&case.id, names, [&base, &cell.into()]);
+                }
             }
-            unpaired.extend((self.differences.len() == before).then_some(&case.id));
+            unpaired.extend((self.differences.len() == count_before).then_some(&case.id));
         }
+        self.note_unpaired(unpaired);
+    }
+
+    /// Compares inputs of which some are only profiles. Without a score they make no cases, so each
+    /// input is one side, and the first is the base unless another is named.
+    fn compare_inputs(&mut self, inputs: &[Results], options: &Options) -> Result<()> {
+        let base = match &options.baseline {
+            None => &inputs[0],
+            Some(name) => inputs.iter().find(|input| input.name == *name).ok_or_else(|| {
+                let names = words::listed(inputs.iter().map(|input| &input.name), 5);
+                Error::usage(format!("--baseline {name} is none of the inputs, which are {names}"))
+            })?,
+        };
+        let mut unpaired = Vec::new();
+        let base_sides = sides_by_benchmark(base);
+        for input in inputs.iter().filter(|&input| !std::ptr::eq(input, base)) {
+            for (benchmark, side) in sides_by_benchmark(input) {
+                let (id, count_before) = (&side.profiled[0].id, self.differences.len());
+                if let Some(base_side) = base_sides.get(&benchmark) {
+                    self.compare(id, [&base.name, &input.name], [base_side, &side]);
+                }
+                unpaired.extend((self.differences.len() == count_before).then_some(id));
+            }
+        }
+        self.note_unpaired(unpaired);
+        Ok(())
+    }
+
+    fn compare(&mut self, id: &Identity, [baseline, variant]: [&str; 2], [base, candidate]: [&Side<'_>; 2]) {
+        for pair in
+            Pair::all(base, candidate).iter().filter(|pair| pair.summaries.iter().any(Summary::has_samples))
+        {
+            let difference = Difference::of(pair, None);
+            self.differences.push(Moved {
+                id: id.clone(),
+                baseline: baseline.into(),
+                variant: variant.into(),
+                difference,
+            });
+        }
+    }
+
+    fn note_unpaired(&mut self, unpaired: Vec<&Identity>) {
         if !unpaired.is_empty() {
-            let message = "not compared, for want of a score and a profile of time on both sides";
+            let message =
+                "not compared, because the two sides do not both have a profile of time or of allocation";
             self.notes.push(Note::new(NoteCode::NoDifference, message).about(words::listed(unpaired, 3)));
         }
     }
+}
+
+fn has_no_scores(input: &Results) -> bool {
+    input.entries.iter().all(|entry| entry.primary.is_none() && entry.failure.is_none())
+}
+
+fn sides_by_benchmark(input: &Results) -> OrderedMap<(&str, &Params, Mode), Side<'_>> {
+    let profiled = input.entries.iter().filter(|entry| !entry.profiles.is_empty());
+    let groups = group_by(profiled, |entry| (entry.id.benchmark.as_str(), &entry.id.params, entry.id.mode));
+    groups
+        .into_iter()
+        .map(|(key, entries)| (key, Side { runs: entries.clone(), profiled: entries }))
+        .collect()
 }

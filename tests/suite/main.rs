@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod action;
+mod causes;
 mod common;
 mod manual;
 mod measuring;

@@ -74,8 +74,13 @@ fn a_method_below_the_list_is_unknown_and_not_zero() {
             .take();
     assert_eq!(json!([grown["symbol"], grown["base"], grown["at_least"]]), json!(["a.B::new", null, true]));
     assert_near(&grown["growth"], 120.0 - 5.0, 1e-4);
-    // 1.96 × √(200² × 0.6 × 0.4 / 10000 + 100² × 0.05 × 0.95 / 10000)
-    assert_near(&grown["error"], 1.9673, 1e-3);
+    // The base's share may be up to 0.05, and the candidate's is 0.6. The variance adds up from
+    //   the base's samples       100² × 0.05 × 0.95 / 10000                   =  0.048
+    //   the candidate's samples  200² × 0.6 × 0.4 / 10000                     =  0.960
+    //   the JVM's variation      200² × (0.08 × 0.6 × 0.4)² / 2               =  7.373
+    //   the scale                120² / (1 / 0.006575 + 1 / 0.02)             = 71.25
+    // where `old` sets the scale with a variance of 0.08² + 0.000175, and the scores with 2 × 0.1².
+    assert_near(&grown["error"], 1.96 * 79.63_f64.sqrt(), 0.01);
 }
 
 #[test]
@@ -99,4 +104,74 @@ fn the_cause_is_what_grew_in_time_and_every_format_names_it() {
 #[test]
 fn an_input_without_profiles_says_how_to_get_them() {
     jmhstat("profile $RUNS/mixed.json").ends(2, &["mixed.json", "-prof perfasm"]);
+}
+
+#[test]
+fn a_report_without_disassembly_keeps_its_forks_and_its_events() {
+    let skipped = data("runs/profilers/perfasm/no-assembly.log");
+    let no_hsdis = skipped.replace(
+        "PrintAssembly skipped, Java methods are not resolved.",
+        "ERROR: No address lines detected in assembly capture. Make sure your JDK is properly configured to\n\
+         print generated assembly. The most probable cause for this failure is that hsdis is not available,",
+    );
+    let excerpt = skipped.replace("PrintAssembly skipped, Java methods are not resolved.", "");
+    for log in [skipped, no_hsdis, excerpt] {
+        let profile = profile(&log);
+        assert_eq!(profile["forks"], 3);
+        assert_eq!(profile["events"], json!([{"name": "cycles", "count": 3 * 50001}]));
+    }
+}
+
+#[test]
+fn cache_misses_are_not_taken_for_time() {
+    let before = data("runs/profilers/perfasm/cache-misses.log");
+    let after = before.replace("70.00%", "95.00%").replace("30.00%", " 5.00%");
+    let survey = Dir::new().with("a", before).with("b", after).json("profile a b");
+    assert_eq!(survey["profiles"][0]["events"][0]["name"], "cache-misses");
+    assert_eq!(survey["differences"], json!([]));
+}
+
+#[test]
+fn counts_land_in_their_columns_at_any_width() {
+    let normalised = profile(&data("runs/profilers/perfasm/counts-norm.log"));
+    assert_eq!(column(&normalised["methods"], "/symbol"), json!(["alpha", "beta"]));
+    assert_near(&normalised["methods"][0]["shares"][0], 433.0 / 618.0, 1e-5);
+    assert_near(&normalised["methods"][0]["shares"][1], 0.5, 1e-5);
+
+    for width in [2, 5, 8, 13, 20] {
+        // JMH pads each cell to the width, and puts three spaces after it.
+        let rows = |rows: &[([&str; 3], &str)]| -> String {
+            let lines = rows
+                .iter()
+                .map(|([a, b, c], text)| format!("{a:>width$}   {b:>width$}   {c:>width$}   {text}\n"));
+            lines.collect()
+        };
+        let code = rows(&[(["", "9", ""], "0x10: nop"), (["4", "", ""], "0x11: ret")]);
+        let regions = rows(&[(["80", "", "1"], "c2, level 4  a.B::hot")]);
+        let methods = rows(&[
+            (["80", "", "1"], "c2, level 4  a.B::hot"),
+            (["20", "5", ""], "liba.so  warm"),
+            (["", "", "3"], "liba.so  cold"),
+        ]);
+        let head = format!(
+            "....[Hottest Region 1]....\nc2, level 4, a.B::hot\n\n{code}........\n\
+             ....[Hottest Regions]....\n{regions}........\n....[Hottest Methods"
+        );
+        let log = log("10.000", &methods)
+            .replace("events)\n", "events)\n Column 2: branches (5 events)\n Column 3: faults (4 events)\n")
+            .replace("....[Hottest Methods", &head);
+        let profile = profile(&log);
+        let shares = json!([[0.8, 0.0, 0.25], [0.2, 1.0, 0.0], [0.0, 0.0, 0.75]]);
+        assert_eq!(column(&profile["methods"], "/shares"), shares, "width {width}");
+        assert_eq!(profile["regions"][0]["instructions"], json!([{"share": 0.05, "text": "0x11: ret"}]));
+    }
+}
+
+#[test]
+fn background_threads_do_not_set_the_scale_against_the_score() {
+    // The disassembler's thread has a tenth of the samples on both sides, although the score trebled.
+    let report =
+        jmhstat("compare $RUNS/perfasm-before.log $RUNS/perfasm-after.log --include process --format json")
+            .json();
+    assert_eq!(column(&report["comparisons"][0]["causes"], "/symbol"), json!(["lab.Pipeline::validate"]));
 }

@@ -1,37 +1,103 @@
-//! The cells of event counts with which a row begins.
+//! The cells with which a row begins: one for each event, in percent or in counts.
+//!
+//! A cell is blank where it would be zero, so its event can be told only from where it stands.
+//! Percentages have a fixed width. For counts (`showCounts=raw` or `norm`) JMH works out a width for
+//! each report, which is therefore learned from the rows.
 
 use crate::model::Shares;
 
-/// The cells at the start of a row, whether they are counts, and the rest of it. A cell is blank
-/// where it would be zero, so its column is told by where it ends.
-pub(super) fn cells(bytes: &[u8], events: usize) -> Option<(Shares, bool, &[u8])> {
-    let (mut shares, mut in_counts, mut end, mut next) = (Shares::default(), false, 0, 0);
-    while events == 0 || next < events {
-        let mut at = end + bytes[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        let (mut digits, mut scale, start) = (0.0_f32, 0.0_f32, at);
-        while let Some(&byte) = bytes.get(at).filter(|_| at - start < 16) {
-            match byte {
-                b'0'..=b'9' => (digits, scale) = (digits * 10.0 + f32::from(byte - b'0'), scale * 10.0),
-                b'.' | b',' if at > start => scale = 1.0,
-                _ => break,
+/// No count is longer, so a longer run of digits is something else.
+const LONGEST_NUMBER: usize = 32;
+
+/// The spaces that JMH prints after each count.
+const GAP: usize = 3;
+
+pub(super) struct Cells<'a> {
+    /// The numbers as printed.
+    pub shares: Shares,
+    pub are_counts: bool,
+    /// Whether this row shows that what was taken for the first column in earlier rows was a later one.
+    pub voids_earlier_rows: bool,
+    /// The rest of the row.
+    pub rest: &'a [u8],
+}
+
+/// What is known of the columns of one report.
+#[derive(Default)]
+pub(super) struct Columns {
+    /// The width of a column of counts: the earliest end of any row's first count, and the gap.
+    count_width: Option<usize>,
+    /// Whether a row has shown that the cells are percentages.
+    pub are_percentages: bool,
+}
+
+struct Number {
+    value: f32,
+    is_percent: bool,
+    /// In bytes.
+    length: usize,
+}
+
+impl Columns {
+    /// `None` where `row` does not begin with a cell. `events` is 0 where their number is unknown.
+    pub fn cells<'a>(&mut self, row: &'a [u8], events: usize) -> Option<Cells<'a>> {
+        let mut cells =
+            Cells { shares: Shares::default(), are_counts: false, voids_earlier_rows: false, rest: row };
+        let mut next_column = 0;
+        while events == 0 || next_column < events {
+            let blanks = cells.rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            let Some(number) = number(&cells.rest[blanks..]) else { break };
+            if next_column > 0 && number.is_percent == cells.are_counts {
+                break;
             }
-            at += 1;
+            cells.rest = &cells.rest[blanks + number.length..];
+            let end = row.len() - cells.rest.len();
+            let column = if events == 1 {
+                0
+            } else if number.is_percent {
+                column_of_percentage(end).max(next_column)
+            } else {
+                if next_column == 0 {
+                    cells.voids_earlier_rows = self.learn_width(end + GAP);
+                }
+                next_column + blanks / self.count_width.unwrap_or(usize::MAX)
+            };
+            if let Some(share) = cells.shares.0.get_mut(column) {
+                *share = number.value;
+            }
+            (cells.are_counts, next_column) = (!number.is_percent, column + 1);
         }
-        let is_percent = bytes.get(at) == Some(&b'%');
-        at += usize::from(is_percent);
-        if at == start
-            || !matches!(bytes.get(at), None | Some(b' ' | b'\t'))
-            || (next > 0 && is_percent == in_counts)
-        {
-            break;
-        }
-        // Cells are 9 or 10 wide with percentages, and 8 or 9 with counts.
-        let place = if is_percent { (2 * at).saturating_sub(6) / 19 } else { at.saturating_sub(2) / 8 };
-        let column = if events == 1 { 0 } else { place.max(next) };
-        if let Some(share) = shares.0.get_mut(column) {
-            *share = digits / scale.max(1.0);
-        }
-        (in_counts, end, next) = (!is_percent, at, column + 1);
+        self.are_percentages |= next_column > 0 && !cells.are_counts;
+        (next_column > 0).then_some(cells)
     }
-    (next > 0).then(|| (shares, in_counts, &bytes[end..]))
+
+    /// Returns whether the width known before was that of two columns or more.
+    fn learn_width(&mut self, width: usize) -> bool {
+        let known = self.count_width.unwrap_or(width);
+        self.count_width = Some(known.min(width));
+        known >= 2 * width
+    }
+}
+
+/// Columns of percentages are 9 wide in some versions of JMH and 10 in others, so 9.5 fits both.
+fn column_of_percentage(end: usize) -> usize {
+    (2 * end).saturating_sub(6) / 19
+}
+
+/// The number that is the first word of `text`, with either decimal mark.
+fn number(text: &[u8]) -> Option<Number> {
+    // `divisor` stays 0 until the decimal mark.
+    let (mut digits, mut divisor, mut length) = (0.0_f32, 0.0_f32, 0);
+    for &byte in text.iter().take(LONGEST_NUMBER) {
+        match byte {
+            b'0'..=b'9' => (digits, divisor) = (digits * 10.0 + f32::from(byte - b'0'), divisor * 10.0),
+            b'.' | b',' if length > 0 => divisor = 1.0,
+            _ => break,
+        }
+        length += 1;
+    }
+    let is_percent = length > 0 && text.get(length) == Some(&b'%');
+    length += usize::from(is_percent);
+    let is_whole_word = length > 0 && matches!(text.get(length), None | Some(b' ' | b'\t'));
+    is_whole_word.then(|| Number { value: digits / divisor.max(1.0), is_percent, length })
 }

@@ -2,8 +2,9 @@
 
 use crate::model::Instruction;
 use crate::read::line::visible;
+use std::mem::take;
 
-/// How many are kept.
+/// How many instructions of a region are kept.
 const HOT_INSTRUCTIONS: usize = 5;
 
 /// The hottest lines so far, hottest first. Most are displaced, so they are decoded only at the end.
@@ -13,6 +14,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
+    /// Keeps a line of code if it is among the hottest so far.
     pub fn line(&mut self, share: f32, code: &[u8]) {
         let [.., (least, text)] = &mut self.hottest;
         if share > *least {
@@ -25,14 +27,18 @@ impl Listing {
 
     /// Hands over the instructions, without the arrows before them and the comments after them.
     pub fn take(&mut self) -> Vec<Instruction> {
-        let instruction = |(share, line): &mut (f32, Vec<u8>)| {
-            let share = Some(std::mem::take(share)).filter(|&share| share > 0.0)?;
-            let code = &line[line.windows(2).position(|two| two == b"0x")?..];
-            let code = code[..memchr::memchr(b';', code).unwrap_or(code.len())].trim_ascii_end();
-            Some(Instruction { share, text: visible(code).into() })
-        };
-        let mut all = Vec::with_capacity(HOT_INSTRUCTIONS);
-        all.extend(self.hottest.iter_mut().filter_map(instruction));
-        all
+        let mut instructions = Vec::with_capacity(HOT_INSTRUCTIONS);
+        instructions
+            .extend(self.hottest.iter_mut().filter_map(|(share, line)| instruction(take(share), line)));
+        instructions
     }
+}
+
+fn instruction(share: f32, line: &[u8]) -> Option<Instruction> {
+    if share == 0.0 {
+        return None;
+    }
+    let code = &line[line.windows(2).position(|two| two == b"0x")?..];
+    let code = code[..memchr::memchr(b';', code).unwrap_or(code.len())].trim_ascii_end();
+    Some(Instruction { share, text: visible(code).into() })
 }

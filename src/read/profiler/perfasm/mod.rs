@@ -1,44 +1,41 @@
 //! The report of perfasm, and of dtraceasm, xperfasm and xctraceasm, which share its layout.
+//!
+//! A report has the code of its hottest regions, and then three lists: of regions, of methods and of
+//! sources. A dotted rule with a title opens each part, and one without a title closes it. Every row
+//! begins with a cell for each event. Reports make up nearly all of a large log, so rows are taken as
+//! bytes, and only the few that are kept are decoded.
 
 mod cells;
 mod listing;
 mod sites;
 
-use crate::model::{Event, HotSpot, Profile, Region, Shares};
+use crate::model::{Event, HotSpot, Profile, Quantity, Region, Shares};
 use crate::read::line::{find, has};
 use crate::read::number::Number;
-use cells::cells;
+use cells::{Cells, Columns};
 use listing::Listing;
-use memchr::memmem::Finder;
 use sites::{Layout, Sites};
 use std::mem::take;
-use std::sync::LazyLock;
+
+const BLANK_PERCENTAGE: &[u8; 7] = b"       ";
+
+/// Percentages are rounded, so a whole list may add up to a little less than 100.
+const WHOLE_LIST_PERCENT: f32 = 99.0;
 
 /// Whether a report begins with this line. An excerpt may begin at any heading.
-pub(in crate::read) fn starts(line: &str) -> bool {
-    has(line, "PrintAssembly processed") || has(line, "....[Hottest ")
+pub(super) fn starts(line: &str) -> bool {
+    opens_report(line) || has(line, "....[Hottest ")
 }
 
-/// Whether this is one of the sentences between a report's lists.
-pub(in crate::read) fn is_remark(line: &str) -> bool {
-    has(line, "event") || has(line, "processed")
+/// Whether this is one of the lines above a fork's list of events. Which of them JMH prints depends
+/// on whether it could, and was asked to, disassemble the code.
+fn opens_report(line: &str) -> bool {
+    ["PrintAssembly processed", "PrintAssembly skipped", "No address lines detected", "Perf output processed"]
+        .iter()
+        .any(|opening| has(line, opening))
 }
 
-/// The first place in a report's bytes where something else may have begun. Searching for the
-/// report's own end would be faster still, but would swallow whatever follows one that was cut.
-pub(in crate::read) fn find_end(bytes: &[u8]) -> Option<usize> {
-    static TABLE_HEADER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("Mode"));
-    let is_sign = |&at: &usize| match bytes[at..] {
-        [b'#', b' ', letter, ..] => letter.is_ascii_uppercase(),
-        [b'"', ..] => bytes[..at].ends_with(b"esult "),
-        [b'/', ..] => bytes[at..].starts_with(b"/op") || bytes[..at].ends_with(b"ops"),
-        _ => false,
-    };
-    let sign = memchr::memchr3_iter(b'#', b'"', b'/', bytes).find(is_sign)?;
-    // A unit may be that of a table's first row, whose header has no sign of its own.
-    (bytes[sign] == b'/').then(|| TABLE_HEADER.find(&bytes[..sign])).flatten().or(Some(sign))
-}
-
+/// The part of a report that is being read.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Place {
     #[default]
@@ -51,9 +48,26 @@ enum Place {
     Sources,
 }
 
+impl Place {
+    /// The part that a dotted rule opens. A rule without a title closes a part.
+    fn under_rule(rule: &str) -> Self {
+        let title = rule.trim_start_matches('.').trim_start_matches('[');
+        let places = [
+            ("Hottest Regions", Self::Regions),
+            ("Hottest Region", Self::RegionName),
+            ("Hottest Methods", Self::Methods),
+            ("Distribution by", Self::Sources),
+        ];
+        places
+            .into_iter()
+            .find(|(start, _)| title.starts_with(start))
+            .map_or(Self::Between, |(_, place)| place)
+    }
+}
+
 /// Reads the reports of one benchmark: one for each fork.
 #[derive(Default)]
-pub(in crate::read) struct Perfasm {
+pub(super) struct Perfasm {
     done: Vec<Profile>,
     profile: Profile,
     place: Place,
@@ -67,6 +81,9 @@ pub(in crate::read) struct Perfasm {
     total: Shares,
     /// Whether its cells are counts (`showCounts`), and not percentages.
     in_counts: bool,
+    /// Whether the list of methods leaves none out.
+    has_all_methods: bool,
+    columns: Columns,
     listing: Listing,
     sites: Sites,
 }
@@ -74,9 +91,15 @@ pub(in crate::read) struct Perfasm {
 impl Perfasm {
     /// Takes a line without decoding it, if it is a row or a line of code, as most of a report is.
     pub fn plain_line(&mut self, line: &[u8]) -> bool {
-        let is_unsampled = self.place == Place::Code
-            && line.get(self.margin..).and_then(<[u8]>::first_chunk) == Some(b"       ");
-        is_unsampled || line.is_empty() || (self.margin == 0 && self.row(line))
+        let text = line.get(self.margin..).unwrap_or_default();
+        if self.place == Place::Code && text.first_chunk() == Some(BLANK_PERCENTAGE) {
+            // Most lines of code have no samples. Only a count can be so wide that it begins later.
+            if !self.columns.are_percentages {
+                self.row(text);
+            }
+            return true;
+        }
+        line.is_empty() || (self.margin == 0 && self.row(line))
     }
 
     /// Takes a line, and returns whether it belonged to the report.
@@ -93,23 +116,13 @@ impl Perfasm {
             self.place = Place::Code;
             return true;
         }
-        if let Some(at) = rule {
+        if let Some(margin) = rule {
             self.end_list();
-            self.margin = at;
-            let title = line[at..].trim_start_matches('.').trim_start_matches('[');
-            let places = [
-                ("Hottest Regions", Place::Regions),
-                ("Hottest Region", Place::RegionName),
-                ("Hottest Methods", Place::Methods),
-                ("Distribution by", Place::Sources),
-            ];
-            match places.iter().find(|(start, _)| title.starts_with(start)) {
-                Some((_, place)) => self.enter(*place),
-                // The rule under a listing or a list: its total follows.
-                None => self.place = Place::Between,
-            }
+            self.margin = margin;
+            self.enter(Place::under_rule(&line[margin..]));
         } else if line.ends_with("<totals>") {
-        } else if has(line, "PrintAssembly processed") {
+            // The totals are added up from the rows, which also works for an excerpt.
+        } else if opens_report(line) {
             self.end_profile();
         } else if let Some((name, count)) = event(line) {
             self.profile.events.push(Event { name: name.into(), count });
@@ -127,11 +140,11 @@ impl Perfasm {
 
     fn enter(&mut self, place: Place) {
         // Excerpts have no first line to tell one report from the next.
-        if place != Place::Sources && !self.profile.methods.is_empty() {
+        if !matches!(place, Place::Sources | Place::Between) && !self.profile.methods.is_empty() {
             self.end_profile();
         }
         self.place = place;
-        self.profile.all_methods |= place == Place::Methods;
+        self.has_all_methods |= place == Place::Methods;
     }
 
     /// Takes a line that begins with a cell for each event.
@@ -139,9 +152,16 @@ impl Perfasm {
         if matches!(self.place, Place::Between | Place::RegionName) {
             return false;
         }
-        let Some((shares, in_counts, rest)) = cells(text, self.profile.events.len()) else { return false };
-        self.in_counts = in_counts;
+        let Some(Cells { shares, are_counts, voids_earlier_rows, rest }) =
+            self.columns.cells(text, self.profile.events.len())
+        else {
+            return false;
+        };
+        self.in_counts = are_counts;
         if let Some(region) = self.listings.last_mut().filter(|_| self.place == Place::Code) {
+            if voids_earlier_rows {
+                self.listing = Listing::default();
+            }
             region.spot.shares.0[0] += shares.first();
             self.listing.line(shares.first(), rest);
             return true;
@@ -149,10 +169,10 @@ impl Perfasm {
         self.total.0.iter_mut().zip(shares.0).for_each(|(total, share)| *total += share);
         let rest = rest.trim_ascii();
         if rest.starts_with(b"<...other") || rest.starts_with(b"&lt;...other") {
-            self.profile.all_methods &= self.place != Place::Methods;
+            self.has_all_methods &= self.place != Place::Methods;
         } else if self.place != Place::Sources {
             self.rows.push(HotSpot { site: self.sites.get(Layout::Row, rest), shares });
-        } else if cells(rest, 1).is_none() {
+        } else if Columns::default().cells(rest, 1).is_none() {
             // Where a web page swallowed names such as `<kernel>`, the sources' rows ran together.
             self.rows.push(HotSpot { site: self.sites.get(Layout::Source, rest), shares });
         }
@@ -167,37 +187,49 @@ impl Perfasm {
             return;
         }
         // A list that was trimmed by hand has no line to say so.
-        self.profile.all_methods &=
-            self.place != Place::Methods || self.in_counts || self.total.first() > 99.0;
+        self.has_all_methods &=
+            self.place != Place::Methods || self.in_counts || self.total.first() > WHOLE_LIST_PERCENT;
         let total =
             take(&mut self.total).0.map(|total| if self.in_counts && total > 0.0 { total } else { 100.0 });
         for row in &mut self.rows {
             row.shares.0.iter_mut().zip(total).for_each(|(share, total)| *share /= total);
         }
-        let rows = self.rows.drain(..);
         match self.place {
-            Place::Methods => self.profile.methods = rows.collect(),
-            Place::Sources => self.profile.sources = rows.collect(),
-            _ => {
-                let mut listings = self.listings.drain(..);
-                let region = |spot: HotSpot| {
-                    let mut instructions = listings
-                        .next()
-                        .filter(|listing| listing.spot.site.symbol.starts_with(&*spot.site.symbol))
-                        .map_or_else(Vec::new, |listing| listing.instructions);
-                    instructions.iter_mut().for_each(|instruction| instruction.share /= total[0]);
-                    Region { spot, instructions }
-                };
-                self.profile.regions = rows.map(region).collect();
-            }
+            Place::Methods => self.profile.methods = self.rows.drain(..).collect(),
+            Place::Sources => self.profile.sources = self.rows.drain(..).collect(),
+            _ => self.profile.regions = self.regions_with_code(total[0]),
         }
+    }
+
+    /// Joins the list of regions with the code that was listed for the first of them. `total` is
+    /// what the cells of the first event add up to.
+    fn regions_with_code(&mut self, total: f32) -> Vec<Region> {
+        let mut listings = self.listings.drain(..);
+        let regions = self.rows.drain(..).map(|spot| {
+            let mut instructions = listings
+                .next()
+                .filter(|listing| listing.spot.site.symbol.starts_with(&*spot.site.symbol))
+                .map_or_else(Vec::new, |listing| listing.instructions);
+            instructions.iter_mut().for_each(|instruction| instruction.share /= total);
+            Region { spot, instructions }
+        });
+        regions.collect()
     }
 
     fn end_profile(&mut self) {
         self.end_list();
         self.place = Place::Between;
+        self.columns = Columns::default();
         let mut profile = take(&mut self.profile);
-        profile.all_methods &= !profile.methods.is_empty();
+        let has_all_methods = take(&mut self.has_all_methods);
+        profile.unlisted_limit = match profile.methods.last() {
+            Some(_) if has_all_methods => 0.0,
+            Some(coldest) => coldest.shares.first(),
+            None => 1.0,
+        };
+        // An excerpt without its events is taken for a profile of perf's default event, which is time.
+        profile.quantity =
+            profile.events.first().map_or(Quantity::Time, |event| Quantity::of_event(&event.name));
         // An excerpt may have listings and no list of regions.
         for mut listing in self.listings.drain(..).filter(|_| !self.in_counts) {
             listing.spot.shares.0[0] /= 100.0;

@@ -1,4 +1,6 @@
 //! Tells the symbol and the source in a row's text.
+//!
+//! A large log repeats the same few hundred rows, so each text is taken apart once and remembered.
 
 use crate::model::Site;
 use crate::read::line::visible;
@@ -37,12 +39,8 @@ impl Sites {
 
 fn site(layout: Layout, text: &str) -> Site {
     let (source, symbol) = match layout {
-        Layout::Title => {
-            let tier = text.find(", level ").map_or(0, |at| at + 1);
-            let comma = text[tier..].find(", ").filter(|_| !text.starts_with("[0x"));
-            comma.map_or(("", text), |at| (&text[..tier + at], &text[tier + at + 2..]))
-        }
-        Layout::Row => source_and_symbol(text),
+        Layout::Title => parts_of_title(text),
+        Layout::Row => parts_of_row(text),
         Layout::Source => (text, ""),
     };
     let symbol =
@@ -57,15 +55,29 @@ fn site(layout: Layout, text: &str) -> Site {
     Site { symbol: symbol.into(), source: source.into() }
 }
 
+/// A comma parts the source from the symbol, but a compiler's tier has a comma of its own.
+fn parts_of_title(text: &str) -> (&str, &str) {
+    let start = text.find(", level ").map_or(0, |comma| comma + 1);
+    let comma = text[start..].find(", ").filter(|_| !text.starts_with("[0x"));
+    comma.map_or(("", text), |comma| (&text[..start + comma], &text[start + comma + 2..]))
+}
+
 /// Two spaces part the source from the symbol. Where spacing was lost, a tier or a library still shows.
-fn source_and_symbol(text: &str) -> (&str, &str) {
+fn parts_of_row(text: &str) -> (&str, &str) {
     let gap = text.as_bytes().windows(2).position(|two| two == b"  " || two[0] == b'\t');
-    let tier =
-        || text.find(", level ").map(|at| at + ", level 4".len()).filter(|&end| text.is_char_boundary(end));
-    let is_library = |word: &str| word.contains(".so") || word.contains("kernel") || word == "interpreter";
-    let library = || text.find(' ').filter(|&end| is_library(&text[..end]) && !text[end..].starts_with(" ("));
-    let (source, symbol) = text.split_at(gap.or_else(tier).or_else(library).unwrap_or(0));
+    let end = gap.or_else(|| end_of_tier(text)).or_else(|| end_of_library(text));
+    let (source, symbol) = text.split_at(end.unwrap_or(0));
     (source, symbol.trim_ascii_start())
+}
+
+fn end_of_tier(text: &str) -> Option<usize> {
+    text.find(", level ").map(|comma| comma + ", level 4".len()).filter(|&end| text.is_char_boundary(end))
+}
+
+fn end_of_library(text: &str) -> Option<usize> {
+    let (word, rest) = text.split_once(' ')?;
+    let is_library = word.contains(".so") || word.contains("kernel") || word == "interpreter";
+    (is_library && !rest.starts_with('(')).then_some(word.len())
 }
 
 /// Drops a last part such as `, version 3`.

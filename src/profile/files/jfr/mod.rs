@@ -1,0 +1,216 @@
+//! Flight recordings, read through the JDK's own `jfr print`.
+//!
+//! A recording gives up to two profiles. That of time has the samples of running threads, and also
+//! the time for which the benchmark's threads were blocked or asleep, since a lock costs nothing else.
+//! That of allocation has the sampled objects, each standing for the bytes allocated since the last.
+
+mod events;
+
+use super::Sampled;
+use crate::model::{Profile, Quantity, Stacks, frame};
+use events::{Event, Kind, Recording};
+use foldhash::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// The names under which the two profiles are listed.
+const TIME_EVENT: &str = "jfr time";
+const ALLOCATION_EVENT: &str = "jfr allocation";
+
+const MAGIC: &[u8; 4] = b"FLR\0";
+
+/// `jfr print` shows only five frames unless told otherwise. Recordings have 64 by default.
+const STACK_DEPTH: &str = "256";
+
+/// The sampling periods of the JDK's own settings, and of ours, lie within these milliseconds.
+const SHORTEST_PERIOD: f64 = 1.0;
+const LONGEST_PERIOD: f64 = 20.0;
+
+/// The part of a recording that counts.
+#[derive(Clone, Copy)]
+pub(crate) enum Window {
+    Whole,
+    /// This fraction of the time in which the benchmark ran, at its end. It leaves out the warm-up.
+    #[expect(dead_code)]
+    LastPart(f64),
+}
+
+pub(super) fn is_recording(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && &start == MAGIC
+}
+
+/// `java` is the JVM that made the recording, where the user named it. It must never come from a log,
+/// which anyone may have written, because the program beside it is run.
+pub(crate) fn read(path: &Path, java: Option<&Path>, window: Window) -> Result<Sampled, String> {
+    if !is_recording(path) {
+        return Err("it is not a flight recording".to_owned());
+    }
+    Ok(profiles(&print(path, java)?, window))
+}
+
+/// The `jfr` of `java`, else that of `JAVA_HOME`, else that of the `java` on the `PATH`.
+fn tool(java: Option<&Path>) -> PathBuf {
+    let [java_name, jfr_name] = ["java", "jfr"].map(|name| format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    let in_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(&java_name));
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let on_path = std::env::split_paths(&search_path).map(|folder| folder.join(&java_name));
+    let javas = java.map(Path::to_owned).into_iter().chain(in_home).chain(on_path);
+    let mut tools = javas.filter_map(|java| Some(java.canonicalize().ok()?.with_file_name(&jfr_name)));
+    tools.find(|tool| tool.is_file()).unwrap_or_else(|| jfr_name.clone().into())
+}
+
+/// Asks for text and not for JSON, which is twenty times as large: it describes the class loader and
+/// the module of every frame.
+fn print(path: &Path, java: Option<&Path>) -> Result<Recording, String> {
+    let mut command = Command::new(tool(java));
+    command.args(["-J-Duser.language=en", "-J-Duser.country=US", "-J-Duser.timezone=UTC"]);
+    command.args(["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "-J-XX:TieredStopAtLevel=1"]);
+    command.args(["print", "--stack-depth", STACK_DEPTH, "--events", &events::wanted()]);
+    command.arg(std::path::absolute(path).map_err(|error| error.to_string())?);
+    let mut child = (command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
+        .map_err(|error| {
+            format!("the JDK's jfr command could not be run ({error}); set JAVA_HOME to a JDK, 11 or later")
+        })?;
+    let recording = child.stdout.take().map(|text| Recording::parse(BufReader::new(text)));
+    let ending = child.wait_with_output().map_err(|error| error.to_string())?;
+    match recording {
+        Some(Ok(recording)) if ending.status.success() => Ok(recording),
+        _ => {
+            let said = String::from_utf8_lossy(&ending.stderr);
+            let complaint = said.lines().find(|line| !line.is_empty() && !line.starts_with("Picked up "));
+            Err(complaint.map_or_else(|| format!("jfr print ended with {}", ending.status), str::to_owned))
+        }
+    }
+}
+
+fn profiles(recording: &Recording, window: Window) -> Sampled {
+    let start = start_of(recording, window);
+    let (time, timed_loop) = time_profile(recording, start);
+    let profiles = time.into_iter().chain(allocation_profile(recording, start)).collect();
+    Sampled { profiles, timed_loop }
+}
+
+/// The time from which events count.
+fn start_of(recording: &Recording, window: Window) -> f64 {
+    let Window::LastPart(part) = window else { return f64::NEG_INFINITY };
+    let in_loop = recording.events.iter().filter(|event| recording.frames(event).any(frame::is_timed_loop));
+    let (first, last) = in_loop.fold((f64::INFINITY, f64::NEG_INFINITY), |(first, last), event| {
+        (first.min(event.time), last.max(event.time))
+    });
+    if first < last { last - part * (last - first) } else { f64::NEG_INFINITY }
+}
+
+fn time_profile(recording: &Recording, start: f64) -> (Option<Profile>, Option<std::sync::Arc<str>>) {
+    let period = sampling_period(recording);
+    let mut stacks = Stacks::default();
+    for event in recording.events.iter().filter(|event| event.time >= start) {
+        let samples = match event.kind {
+            Kind::Running => 1.0,
+            Kind::Native if is_benchmark_at_work(recording, event) => 1.0,
+            // A wait counts for as many samples as a running thread would have got in that time.
+            Kind::Waiting if is_benchmark_at_work(recording, event) => event.amount / period,
+            _ => continue,
+        };
+        stacks.add(recording.frames(event), samples);
+    }
+    let (samples, timed_loop) = (stacks.total(), stacks.timed_loop.clone());
+    ((samples >= 1.0).then(|| stacks.into_profile(TIME_EVENT, Quantity::Time, samples)), timed_loop)
+}
+
+/// Most threads that wait, or sit in native code, are merely idle.
+fn is_benchmark_at_work(recording: &Recording, event: &Event) -> bool {
+    recording.name(event.thread).contains("-jmh-worker-") && !recording.frames(event).all(frame::is_platform)
+}
+
+/// The milliseconds between two samples of a running thread. Gaps are longer wherever the thread was
+/// not running, so a low quantile of them is taken.
+fn sampling_period(recording: &Recording) -> f64 {
+    let mut last_times = HashMap::default();
+    let samples = recording.events.iter().filter(|event| event.kind == Kind::Running);
+    let mut gaps: Vec<f64> =
+        samples.filter_map(|event| Some(event.time - last_times.insert(event.thread, event.time)?)).collect();
+    gaps.sort_by(f64::total_cmp);
+    gaps.get(gaps.len() / 10).map_or(LONGEST_PERIOD, |gap| gap.clamp(SHORTEST_PERIOD, LONGEST_PERIOD))
+}
+
+/// `None` where allocation was not recorded. JDK 16 replaced the events for each buffer with samples.
+fn allocation_profile(recording: &Recording, start: f64) -> Option<Profile> {
+    let kind = [Kind::AllocationSample, Kind::AllocationBuffer]
+        .into_iter()
+        .find(|&kind| recording.events.iter().any(|event| event.kind == kind))?;
+    let (mut stacks, mut threads_seen) = (Stacks::default(), HashSet::default());
+    let mut squares = 0.0;
+    for event in recording.events.iter().filter(|event| event.kind == kind) {
+        // A thread's first sample stands for all that it allocated before the recording began.
+        let is_first = threads_seen.insert(event.thread) && kind == Kind::AllocationSample;
+        let frames = recording.frames(event).chain([recording.name(event.class)]);
+        if !is_first && event.time >= start && stacks.add_allocation(frames, event.amount) {
+            squares += event.amount.powi(2);
+        }
+    }
+    // Samples of unequal weight tell as much as this many of equal weight (Kish's effective sample size).
+    let samples = if squares > 0.0 { stacks.total().powi(2) / squares } else { 0.0 };
+    Some(stacks.into_profile(ALLOCATION_EVENT, Quantity::Allocation, samples))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WORKER: &str = "a.B.c-jmh-worker-1";
+
+    /// An event as `jfr print` writes it. `methods` are called from JMH's timed loop, the innermost first.
+    fn event(kind: &str, milliseconds: u32, thread: &str, fields: &str, methods: &[&str]) -> String {
+        let frames: String = methods.iter().map(|method| format!("    {method}(int) line: 7\n")).collect();
+        format!(
+            "jdk.{kind} {{\n  startTime = 08:31:33.{milliseconds:03} (2026-12-26)\n  {fields}\n  \
+             eventThread = \"{thread}\" (javaThreadId = 17)\n  stackTrace = [\n{frames}    \
+             a.jmh_generated.B_c_jmhTest.c_avgt_jmhStub(InfraControl) line: 190\n    ...\n  ]\n}}\n\n"
+        )
+    }
+
+    fn shares(events: &[String], window: Window) -> Vec<Vec<(String, f32)>> {
+        let recording = Recording::parse(events.concat().as_bytes()).unwrap();
+        let listed = profiles(&recording, window).profiles.into_iter().map(|profile| {
+            profile.stacks.iter().map(|stack| (stack.frames.join(" > "), stack.share)).collect()
+        });
+        listed.collect()
+    }
+
+    #[test]
+    fn a_wait_of_the_benchmark_counts_for_the_samples_that_it_displaced() {
+        let running = [0, 10].map(|time| event("ExecutionSample", time, WORKER, "", &["a.B.work", "a.B.c"]));
+        let blocked = event("JavaMonitorEnter", 20, WORKER, "duration = 60.0 ms", &["a.B.lock", "a.B.c"]);
+        let idle = event("ThreadPark", 30, "pool-1", "duration = 1 m 2 s", &["a.Pool.take"]);
+        assert_eq!(
+            shares(&[&running[..], &[blocked, idle]].concat(), Window::Whole),
+            [[("a.B.c > a.B.lock".to_owned(), 0.75), ("a.B.c > a.B.work".to_owned(), 0.25)]]
+        );
+    }
+
+    #[test]
+    fn allocation_is_weighed_in_bytes_without_the_first_sample_of_a_thread() {
+        let events = [("9.5 GB", "a.B.early"), ("1.5 MB", "a.B.large"), ("512.0 kB", "a.B.small")].map(
+            |(weight, method)| {
+                let fields = format!("objectClass = byte[] (classLoader = bootstrap)\n  weight = {weight}");
+                event("ObjectAllocationSample", 0, WORKER, &fields, &[method])
+            },
+        );
+        assert_eq!(
+            shares(&events, Window::Whole),
+            [[("a.B.large > new byte[]".to_owned(), 0.75), ("a.B.small > new byte[]".to_owned(), 0.25)]]
+        );
+    }
+
+    #[test]
+    fn the_warm_up_can_be_left_out() {
+        let events = [(0, "a.B.cold"), (500, "a.B.cold"), (700, "a.B.warm"), (900, "a.B.warm")]
+            .map(|(time, method)| event("ExecutionSample", time, WORKER, "", &[method]));
+        assert_eq!(shares(&events, Window::LastPart(0.4)), [[("a.B.warm".to_owned(), 1.0)]]);
+    }
+}
