@@ -13,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
-      - run: shellcheck .ci/run action/gate.sh
+      - run: shellcheck .ci/run action/*.sh
 
   oldest-rust:
     runs-on: ubuntu-latest

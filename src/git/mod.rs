@@ -20,7 +20,9 @@ mod repository;
 mod sides;
 mod working_tree;
 
-pub(crate) use builder::{Builder, Recipe};
+pub(crate) use builder::{Builder, Built, Recipe, say};
+pub(crate) use folders::{DEFAULT_FOLDER, run_folder};
+pub(crate) use jar::Jar;
 pub(crate) use range::Range;
-pub(crate) use repository::Repository;
-pub(crate) use sides::Sides;
+pub(crate) use repository::{Commit, Repository, command_line};
+pub(crate) use sides::{Sides, describe, labels};
