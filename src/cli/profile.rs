@@ -5,7 +5,7 @@ use super::inputs::Inputs;
 use super::{Exit, output};
 use crate::error::Result;
 use crate::profile::Survey;
-use crate::report::{Layout, profiles};
+use crate::report::profiles;
 use clap::{Args, ValueEnum};
 use std::mem::ManuallyDrop;
 
@@ -42,10 +42,12 @@ impl Profile {
         // Freeing a large input piece by piece takes a noticeable time, and the process is about to end.
         let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, true)?);
         let survey = ManuallyDrop::new(Survey::of(&inputs.all, &inputs.options(&self.sides.config()))?);
-        output::print(|out| match self.format {
-            ProfileFormat::Text => profiles::text(&survey, self.top, Layout::default(), out),
-            ProfileFormat::Json => profiles::json(&survey, out),
-        })?;
+        match self.format {
+            ProfileFormat::Text => {
+                output::print(|out| profiles::text(&survey, self.top, output::layout(), out))
+            }
+            ProfileFormat::Json => output::print_json(|out| profiles::json(&survey, out)),
+        }?;
         Ok(Exit::Success)
     }
 }

@@ -48,10 +48,12 @@ impl Difference {
                 let ratio = scale::estimate(&methods, levels.ratio);
                 (levels.base * ratio.log.exp(), Some(ratio.variance))
             });
+        let candidate = levels.candidate.unwrap_or(scaled_candidate);
         let totals = Totals {
             unit: levels.unit,
             costs: [levels.base, scaled_candidate],
             scale_variance,
+            growth: candidate - levels.base,
             has_sample_counts: summaries[CANDIDATE].samples().is_some(),
         };
         let shifts = methods.iter().map(|method| Shift {
@@ -64,7 +66,7 @@ impl Difference {
             quantity: pair.quantity(),
             unit: totals.unit,
             base: levels.base,
-            candidate: levels.candidate.unwrap_or(scaled_candidate),
+            candidate,
             scaled_candidate,
             is_relative: levels.candidate.is_none(),
             is_geometric: levels.is_geometric,
@@ -74,8 +76,7 @@ impl Difference {
 
     /// The few methods that grew beyond their error, and account for a real part of the growth.
     pub fn causes(&self) -> Vec<Shift> {
-        let least = LEAST_PART * (self.candidate - self.base).max(0.0);
-        let causes = self.methods.iter().filter(|shift| shift.is_significant && shift.growth > least);
+        let causes = self.methods.iter().filter(|shift| shift.is_significant && shift.part > LEAST_PART);
         causes.take(MOST_CAUSES).cloned().collect()
     }
 }

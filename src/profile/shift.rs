@@ -37,6 +37,8 @@ pub(crate) struct Shift {
     pub calls: Option<String>,
     /// The file that holds the method, if git says that it changed.
     pub changed_file: Option<String>,
+    /// The fraction of the whole benchmark's growth that it accounts for, from 0 to 1.
+    pub part: f64,
     /// Whether the change is too large to be noise.
     pub is_significant: bool,
 }
@@ -48,6 +50,8 @@ pub(super) struct Totals {
     pub costs: [f64; 2],
     /// The variance of the logarithm of their ratio. It is `None` where both were counted exactly.
     pub scale_variance: Option<f64>,
+    /// How much the whole grew according to the scores.
+    pub growth: f64,
     pub has_sample_counts: bool,
 }
 
@@ -73,6 +77,11 @@ impl Shift {
             error: totals.has_sample_counts.then(|| Z_95 * variance.sqrt()),
             calls: clue(method, totals, growth),
             changed_file: None,
+            part: if totals.growth > 0.0 {
+                (growth / totals.growth).clamp(0.0, 1.0)
+            } else {
+                f64::from(growth > 0.0)
+            },
             is_significant: stands_out && growth.abs() > Z_SIGNIFICANT * variance.sqrt(),
         }
     }
