@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
     }
 
     fn build(&self, checkout: &Checkout, key: &str) -> Result<Built> {
-        let start = checkout.root().join(&self.repository.start);
+        let start: PathBuf = checkout.root().iter().chain(&self.repository.start).collect();
         let build = match self.choose_build(&checkout.root(), &start) {
             Ok(build) => build,
             Err(reason) => return Ok(Built::Failed(reason)),
@@ -124,8 +124,7 @@ impl<'a> Builder<'a> {
         match jar {
             Ok(path) => Ok(Built::Jar(self.cache.put(key, &Jar::read(&path)?)?)),
             Err(problem) => {
-                let words = build.words.iter().map(String::as_str);
-                let command = self.recipe.command.clone().unwrap_or_else(|| command_line(words));
+                let command = self.recipe.command.clone().unwrap_or_else(|| command_line(&build.words));
                 let reason = format!("`{command}` {problem}.{}", end_of_log(&log));
                 // The checkout is about to go, and the user knows its files by their paths in the repository.
                 Ok(Built::Failed(reason.replace(&checkout.root().display().to_string(), ".")))

@@ -180,6 +180,7 @@ pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
 }
 
 /// The words as a command that can be pasted into a shell.
-pub(crate) fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+pub(crate) fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let words: Vec<_> = words.into_iter().collect();
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
 }
