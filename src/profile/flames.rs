@@ -19,7 +19,7 @@ const NARROWEST: f64 = 0.004;
 const DEEPEST: usize = 48;
 
 /// A change of fewer standard deviations is drawn as none.
-const Z_VISIBLE: f64 = 2.5;
+const Z_VISIBLE: f64 = 3.0;
 
 const ROOT: &str = "all";
 
@@ -60,11 +60,16 @@ impl FlameGraph {
     pub(super) fn of(pair: &Pair<'_, '_>, difference: &Difference) -> Self {
         let nodes = call_tree(pair);
         let (totals, samples) = ([difference.base, difference.scaled_candidate], pair.samples());
+        // A small call that the base's profiler cut from its list must not be drawn as new.
+        let limits = pair.summaries[BASE].forks.iter().map(|fork| f64::from(fork.unlisted_limit));
+        let unlisted_limit = limits.fold(0.0, f64::max);
         let mut flames = Vec::new();
         let mut waiting = vec![(&nodes[0], 0, 0.0)];
         while let Some((node, depth, start)) = waiting.pop() {
             let [base, candidate] = [BASE, CANDIDATE].map(|side| node.shares[side] * totals[side]);
-            let change = visible_change(node.shares, totals, samples);
+            let is_unlisted_in_base =
+                node.shares[BASE] == 0.0 && node.shares[CANDIDATE] <= 2.0 * unlisted_limit;
+            let change = if is_unlisted_in_base { 0.0 } else { visible_change(node.shares, totals, samples) };
             let width = node.shares[CANDIDATE];
             flames.push(Flame { name: node.name.to_owned(), depth, start, width, base, candidate, change });
 
