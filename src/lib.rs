@@ -29,6 +29,7 @@ mod compare;
 mod error;
 #[cfg(feature = "cli")]
 mod file;
+mod folder;
 #[cfg(feature = "cli")]
 #[allow(dead_code, unused_imports)]
 mod git;
@@ -48,6 +49,7 @@ mod stats;
 
 pub use compare::{Comparison, Interval, Outcome, Report, Verdict, compare, compare_against};
 pub use error::{Error, ErrorKind};
+pub use folder::RunFolder;
 pub use model::{Note, Results};
 pub use policy::{Format, Options};
 pub use read::Reader;

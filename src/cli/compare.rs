@@ -8,7 +8,6 @@ use super::output::Output;
 use super::settings::Settings;
 use crate::compare::{Outcome, Report, compare_against};
 use crate::error::Result;
-use crate::run::Folder;
 use clap::Args;
 use std::mem::ManuallyDrop;
 
@@ -42,7 +41,7 @@ impl Compare {
         let settings = Settings::read(self.judging)?;
         // Freeing a large input piece by piece takes a noticeable time, and the process is about to end.
         let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, true)?);
-        let config = settings.config(inputs.only_run()?.map(Folder::config));
+        let config = settings.config(inputs.only_run()?.map(|run| run.manifest.options.clone()));
         let earlier = inputs::earlier(&config)?;
         let output = Output::new(&config, &self.inputs.paths)?;
         let mut report =

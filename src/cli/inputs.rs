@@ -1,12 +1,12 @@
 //! Reads the inputs that the command line names, side by side.
 
 use crate::error::{Error, Result};
+use crate::folder::RunFolder;
 use crate::model::Results;
 use crate::parallel;
 use crate::policy::{Config, Options};
 use crate::profile::files;
 use crate::read::Reader;
-use crate::run::Folder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_millis(150);
 pub(super) struct Inputs {
     pub all: Vec<Results>,
     /// The runs' folders among them, each of which gave an input for each variant.
-    runs: Vec<Folder>,
+    runs: Vec<RunFolder>,
     /// How many were named.
     named: usize,
 }
@@ -51,7 +51,7 @@ fn is_stdin(path: &Path) -> bool {
 }
 
 impl Inputs {
-    pub fn of_run(folder: Folder, with_profiles: bool) -> Result<Self> {
+    pub fn of_run(folder: RunFolder, with_profiles: bool) -> Result<Self> {
         Ok(Self { all: folder.inputs(with_profiles)?, runs: vec![folder], named: 1 })
     }
 
@@ -62,7 +62,7 @@ impl Inputs {
             return Err(Error::usage("standard input can be read only once"));
         }
         let reader = if with_profiles { Reader::new() } else { Reader::new().without_profiles() };
-        let read = |path: &PathBuf| match Folder::open(path)? {
+        let read = |path: &PathBuf| match RunFolder::find(path)? {
             Some(folder) => Self::of_run(folder, with_profiles),
             None => {
                 let results = if is_stdin(path) {
@@ -107,7 +107,7 @@ impl Inputs {
     }
 
     /// The run's folder, if that is the input. It cannot be compared beside others.
-    pub fn only_run(&self) -> Result<Option<&Folder>> {
+    pub fn only_run(&self) -> Result<Option<&RunFolder>> {
         if self.named > 1 && !self.runs.is_empty() {
             return Err(Error::usage(
                 "a run's folder holds all its variants, and must be the only input; compare two runs with --against, or name DIR/LABEL.json",
@@ -120,7 +120,7 @@ impl Inputs {
         self.runs
             .iter()
             .filter(|_| self.named == 1)
-            .fold(config.options(), |options, run| run.complete(options))
+            .fold(config.options(), |options, run| run.manifest.complete(options))
     }
 }
 

@@ -6,7 +6,6 @@
 
 mod compare;
 mod flags;
-#[allow(dead_code)]
 mod git;
 mod inputs;
 mod manual;

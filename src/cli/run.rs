@@ -1,54 +1,44 @@
 //! `run`, which measures the variants and then gates on them.
 
 use super::flags::Judging;
+use super::git::FromGit;
 use super::inputs::{self, Inputs, labelled};
 use super::output::Output;
 use super::settings::Settings;
 use super::{Exit, compare};
 use crate::compare::compare_against;
 use crate::error::Result;
+use crate::folder::Turn;
+use crate::git::command_line;
 use crate::model::StoppingRule;
+use crate::policy::Config;
 use crate::process::Stop;
-use crate::run::{self, Request};
-use clap::Args;
+use crate::run::{Experiment, Request};
+use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::time::Duration;
 
+const DEFAULT_FOLDER: &str = "jmhstat-run";
+
+/// The flags of `run`, each with a value, that a bisection should not repeat.
+const NOT_FOR_BISECT: [&str; 6] = ["--git", "--out", "--report", "--format", "--time-limit", "--against"];
+
 const HELP: &str = "\
 Examples:
-  jmhstat run benchmarks.jar --nmt
+  jmhstat run --git main
   jmhstat run main=old.jar pr=new.jar --time-limit 30m -- Parser -p size=1000
   jmhstat run benchmarks.jar --variant g1= --variant z='-XX:+UseZGC'
   jmhstat run benchmarks.jar --java 17=jdk17/bin/java --java 25=jdk25/bin/java
+  jmhstat run benchmarks.jar --nmt --memory --threads 1,2 --java old=jdk17 --java new=jdk25
 
-Ctrl-C reports what there is. The same command resumes, and `jmhstat gate DIR`
-repeats the verdicts.";
+Ctrl-C reports what there is. The same command resumes, and with a higher
+--max-forks it adds forks. `jmhstat gate DIR` repeats the verdicts.";
 
 #[derive(Args)]
 #[command(after_help = HELP)]
 pub(super) struct Run {
-    #[command(flatten)]
-    measuring: Measuring,
-    #[command(flatten)]
-    judging: Judging,
-}
-
-impl Run {
-    pub fn execute(self) -> Result<Exit> {
-        let Self { measuring, judging } = self;
-        let config = Settings::read(judging)?.config(None);
-        let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
-        let stop = Stop::on_signals(measuring.time_limit)?;
-        let folder = run::measure(&measuring.request(), config.clone(), &earlier.all, &measuring.out, &stop)?;
-        let inputs = Inputs::of_run(folder, true)?;
-        compare::publish(&compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?, &output)
-    }
-}
-
-#[derive(Args)]
-pub(super) struct Measuring {
     /// A JMH benchmarks jar; of several, the first is the base
-    #[arg(value_name = "[LABEL=]JAR", required = true)]
+    #[arg(value_name = "[LABEL=]JAR", required_unless_present = "git", conflicts_with = "git")]
     jars: Vec<PathBuf>,
     /// Compare Native Memory Tracking's modes: off, summary and detail
     #[arg(long, conflicts_with = "variant")]
@@ -56,34 +46,118 @@ pub(super) struct Measuring {
     /// A variant with these JVM flags added; repeatable
     #[arg(long, value_name = "NAME='JVM ARGS'", allow_hyphen_values = true)]
     variant: Vec<String>,
-    /// The java, or the JDK, to use; repeat it to compare JDKs [default: the java on the path]
+    #[command(flatten)]
+    measuring: Measuring,
+    #[command(flatten)]
+    from_git: FromGit,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<Exit> {
+        let Self { jars, nmt, variant, measuring, from_git, judging } = self;
+        let config = Settings::read(judging)?.config(None);
+        let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
+        let stop = Stop::on_signals(measuring.time_limit)?;
+        let sides = from_git.build_sides(&config, measuring.out.as_deref(), &stop)?;
+
+        let jars = sides
+            .as_ref()
+            .map_or_else(|| jars.iter().map(|jar| labelled(jar)).collect(), |sides| sides.jars.clone());
+        let request = Request { jars, nmt, flags: variant, ..measuring.request(&config) };
+        let out = match (&measuring.out, &sides) {
+            (Some(out), _) => out.clone(),
+            (None, Some(sides)) => sides.default_folder(&request.settings(&config))?,
+            (None, None) => DEFAULT_FOLDER.into(),
+        };
+        let mut experiment = Experiment::open(&request, config.clone(), &earlier.all, &out, &stop)?;
+        experiment.run_to_verdicts()?;
+
+        let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
+        let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
+        if let Some(sides) = sides {
+            let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+            report.next_command =
+                sides.bisect_arguments.as_ref().map(|range| bisect_command(&range[0], arguments));
+            report.notes.extend(sides.notes);
+        }
+        compare::publish(&report, &output)
+    }
+}
+
+/// The flags that say how to measure, which `run` and `bisect` share.
+#[derive(Args)]
+pub(super) struct Measuring {
+    /// The java, or the JDK, to use. Repeat it to compare JDKs, or to run the variants on each [default: the java on the path]
     #[arg(long, value_name = "[LABEL=]PATH")]
     java: Vec<PathBuf>,
-    /// The most forks a side for one benchmark
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(StoppingRule::FEWEST_FORKS as i64..))]
-    max_forks: u16,
+    /// Repeat the comparison with each of these numbers of threads [default: each benchmark's own]
+    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=100_000))]
+    threads: Vec<u32>,
+    /// Also compare each fork's peak resident size, and show the memory that NMT itself uses
+    #[arg(long)]
+    memory: bool,
+    /// How long one variant runs before the next takes over: a time, `iteration` or `fork` [default: 25ms]
+    #[arg(long, value_name = "TIME|iteration|fork")]
+    turn: Option<Turn>,
+    /// The most forks a side for one benchmark; raise it to add forks to a finished run [default: 30]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(StoppingRule::FEWEST_FORKS as i64..))]
+    max_forks: Option<u16>,
     /// Stop after this long, such as 30m, and report what there is
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub time_limit: Option<Duration>,
-    /// The folder that keeps the forks
-    #[arg(long, value_name = "DIR", default_value = "jmhstat-run")]
-    pub out: PathBuf,
+    /// The folder that keeps the forks [default: jmhstat-run, or with git a folder in jmhstat-git]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     /// Arguments for JMH: patterns, -p, -wi, -i, -prof gc and the like
     #[arg(value_name = "JMH ARGS", last = true)]
-    jmh_args: Vec<String>,
+    pub jmh_args: Vec<String>,
 }
 
 impl Measuring {
-    pub fn request(&self) -> Request {
-        let [jars, javas] =
-            [&self.jars, &self.java].map(|paths| paths.iter().map(|path| labelled(path)).collect());
+    /// A request that has no jars or variants yet.
+    pub fn request(&self, config: &Config) -> Request {
         Request {
-            jars,
-            javas,
-            nmt: self.nmt,
-            flags: self.variant.clone(),
-            max_forks: self.max_forks.into(),
+            javas: self.java.iter().map(|java| labelled(java)).collect(),
+            threads: self.threads.clone(),
+            memory: self.memory,
+            max_forks: self.max_forks.map(usize::from),
+            turn: self.turn,
             jmh_args: self.jmh_args.clone(),
+            reports: config
+                .report
+                .iter()
+                .flat_map(|list| &list.0)
+                .map(|report| report.value.clone().into())
+                .collect(),
+            ..Request::default()
         }
+    }
+}
+
+/// The command that would find the commit behind a regression in `range`. It repeats the user's
+/// `arguments` to `run`, so that it looks for the same regression.
+fn bisect_command(range: &str, arguments: impl IntoIterator<Item = String>) -> String {
+    let mut words = ["jmhstat", "bisect", range].map(str::to_owned).to_vec();
+    let mut arguments = arguments.into_iter().skip_while(|argument| argument != "run").skip(1);
+    while let Some(argument) = arguments.next() {
+        match argument.split_once('=') {
+            Some((flag, _)) if NOT_FOR_BISECT.contains(&flag) => {}
+            None if NOT_FOR_BISECT.contains(&argument.as_str()) => drop(arguments.next()),
+            None if argument == "--" => words.extend([argument].into_iter().chain(arguments.by_ref())),
+            _ => words.push(argument),
+        }
+    }
+    command_line(&words)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_next_command_keeps_what_is_measured_and_drops_where_it_is_written() {
+        let line = "jmhstat run --git main --metric gc.count --out=o --report r.md -- 'a b' -prof gc";
+        let next = super::bisect_command("main..HEAD", shlex::split(line).unwrap());
+        assert_eq!(next, "jmhstat bisect main..HEAD --metric gc.count -- 'a b' -prof gc");
     }
 }

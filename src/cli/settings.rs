@@ -61,7 +61,8 @@ impl Settings {
             Some(path) => Self { explicit: given.over(file(&path)?), found: Config::default() },
             None => Self {
                 explicit: given,
-                found: if default.exists() { file(default)? } else { Config::default() },
+                // A link that leads nowhere is an error, since the rules that it stands for would be lost.
+                found: if default.symlink_metadata().is_ok() { file(default)? } else { Config::default() },
             },
         })
     }

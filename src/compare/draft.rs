@@ -5,11 +5,11 @@
 
 use super::evidence::{self, Contrast, Evidence, Side};
 use super::findings::{Interval, Step, Subject, Verdict};
-use super::metric::{Metric, NMT_OWN, Sampler, Slot};
+use super::metric::{Metric, Sampler, Slot};
 use super::row::{Comparison, Earlier};
 use super::terms::Policy;
 use crate::error::Result;
-use crate::model::{Note, NoteCode, SCORE};
+use crate::model::{NMT_OWN, Note, NoteCode, SCORE};
 use crate::pairing::{Case, Pairing};
 use crate::parallel;
 use crate::policy::{By, Limit, Options, Terms};

@@ -8,17 +8,11 @@ use super::evidence::Side;
 use super::noise::Noise;
 use super::sample::{Run, Sample};
 use crate::error::{Error, Result};
-use crate::model::{Direction, Entry, Measurement, Note, NoteCode, RuleVersion, SCORE, Unit};
+use crate::model::{Direction, Entry, Measurement, NMT_OWN, Note, NoteCode, RuleVersion, SCORE, Unit};
 use crate::pairing::{Case, Cell};
 use crate::policy::Options;
 use crate::stats;
 use std::sync::Arc;
-
-/// A fork's peak resident size, in bytes.
-pub(crate) const PEAK_MEMORY: &str = "rss.peak";
-
-/// The memory that Native Memory Tracking reports for itself, in bytes.
-pub(crate) const NMT_OWN: &str = "nmt.own";
 
 /// A time that `-prof comp` reports. It is a maximum, although its unit is that of a total.
 const COMPILER_TIME: &str = "compiler.time.total";
@@ -183,7 +177,8 @@ fn direction(metric: &str, unit: &Unit) -> Option<Direction> {
     let is_percentile = last_part.starts_with("p0.") || last_part.starts_with("p1.");
     match metric {
         SCORE => unit.direction(),
-        PEAK_MEMORY => Some(Direction::Lower),
+        // With NMT off there is no such memory, and so nothing to gate it against.
+        NMT_OWN => None,
         _ => unit.direction().filter(|_| !unit.is_total() && !is_percentile),
     }
 }

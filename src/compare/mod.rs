@@ -33,10 +33,14 @@ pub(crate) use crate::model::SCORE;
 pub(crate) use findings::{Across, Basis, Growth, Overall, Significance, Step, Subject};
 pub use findings::{Interval, Outcome, Report, Verdict};
 #[cfg(feature = "cli")]
-pub(crate) use metric::{NMT_OWN, PEAK_MEMORY, trend};
+pub(crate) use metric::trend;
+#[cfg(feature = "cli")]
+pub(crate) use pairs::Pairs;
 pub use row::Comparison;
 pub(crate) use sample::Sample;
 pub(crate) use verdict::MOST_FORKS_ADVISED;
+#[cfg(feature = "cli")]
+pub(crate) use verdict::is_failing;
 
 use crate::error::{Error, Result};
 use crate::model::{Entry, Note, NoteCode, Results, StoppingRule, words};
@@ -76,7 +80,7 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
     let policy = Policy::new(options, &pairing)?;
     let environments = Environments::of(&pairing);
     let [present_rule, earlier_rule] =
-        [inputs, earlier].map(|inputs| stopping_rule(inputs).map(|rule| rule.version));
+        [inputs, earlier].map(|inputs| stopping_rule(inputs, &pairing).map(|rule| rule.version));
     let has_earlier = !earlier.is_empty();
 
     let sampler =
@@ -93,7 +97,7 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
     let Drafts { mut rows, steps } = drafter.draft_all()?;
 
     // The looks of a run were at its overheads, and not at their growth since other results.
-    let rule = stopping_rule(inputs).filter(|_| !has_earlier);
+    let rule = stopping_rule(inputs, &pairing).filter(|_| !has_earlier);
     for metric in &metrics {
         let mut family: Vec<&mut Draft> =
             rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
@@ -131,10 +135,14 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
     Ok(report)
 }
 
-/// The rule of the run that all these inputs are from, if they are from one.
-fn stopping_rule(inputs: &[Results]) -> Option<&StoppingRule> {
+/// The rule of the run that all these inputs are from, if they are from one. Forks are paired only across
+/// the run's own variants, so the rule does not apply where `--by` chose others.
+fn stopping_rule<'r>(inputs: &'r [Results], pairing: &Pairing<'_>) -> Option<&'r StoppingRule> {
     let rule = inputs.first()?.stopping.as_ref()?;
-    inputs.iter().all(|input| input.stopping.as_ref() == Some(rule)).then_some(rule)
+    let mut measured = inputs.iter().filter(|input| !input.entries.is_empty());
+    measured
+        .all(|input| input.stopping.as_ref() == Some(rule) && pairing.variants.contains(&input.name))
+        .then_some(rule)
 }
 
 /// Refuses variants that have next to nothing in common, since each owes the base a row for every case.
@@ -187,7 +195,10 @@ fn explained(Draft { mut row, case, variant, .. }: Draft, pairing: &Pairing<'_>)
         && row.earlier.is_none()
         && let Some((base, candidate)) = case.cell(pairing.base).zip(case.cell(variant))
     {
-        row.explanation = Explanation::between(base, candidate, &row.metric);
+        let certain =
+            row.overhead.filter(|_| row.verdict == Verdict::Regressed).map(|overhead| overhead.estimate);
+        row.explanation = Explanation::of_row(base, candidate, &row.metric, certain);
+        row.notes.append(&mut row.explanation.notes);
     }
     row
 }

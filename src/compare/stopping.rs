@@ -13,10 +13,11 @@ use crate::stats::{self, Estimate};
 /// A row that is within its limit is cleared once it is unlikely to be above this many times the limit.
 const CLEARED_BELOW: f64 = 2.0;
 
-/// A row that is no worse at all is cleared on less: it need only be unlikely to be above this many times
-/// the limit, after [`ROUNDS_IF_NO_WORSE`] rounds.
-const CLEARED_BELOW_IF_NO_WORSE: f64 = 5.0;
+/// A row that is no worse at all is also cleared after this many rounds.
 const ROUNDS_IF_NO_WORSE: usize = 3;
+
+/// No row is cleared while its 95% interval reaches above this many times the limit.
+const HIGHEST_INTERVAL: f64 = 10.0;
 
 /// A row that looks better gets up to this many rounds in which to prove it.
 const ROUNDS_TO_PROVE_A_GAIN: usize = 5;
@@ -86,8 +87,10 @@ pub(super) fn is_open(verdict: Verdict, evidence: &Evidence, limit: Limit, round
 
 fn is_cleared(log_ratio: Estimate, limit: Limit, rounds: usize) -> bool {
     let is_no_worse = log_ratio.value <= 0.0 && rounds >= ROUNDS_IF_NO_WORSE;
-    let multiple = if is_no_worse { CLEARED_BELOW_IF_NO_WORSE } else { CLEARED_BELOW };
-    log_ratio.value <= limit.fraction.ln_1p() && reach(log_ratio) <= (multiple * limit.fraction).ln_1p()
+    let [allowed, cleared_below, highest] =
+        [1.0, CLEARED_BELOW, HIGHEST_INTERVAL].map(|times| (times * limit.fraction).ln_1p());
+    let is_within_limit = log_ratio.value <= allowed && reach(log_ratio) <= cleared_below;
+    (is_within_limit || is_no_worse) && log_ratio.interval(0.05).1 <= highest
 }
 
 /// The most that the true value is likely to be.

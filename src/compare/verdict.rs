@@ -139,7 +139,7 @@ fn why_only_suspect(row: &Comparison, rule: Option<&StoppingRule>, options: &Opt
 }
 
 /// Whether the options make this verdict fail the gate.
-pub(super) fn is_failing(verdict: Verdict, options: &Options) -> bool {
+pub(crate) fn is_failing(verdict: Verdict, options: &Options) -> bool {
     let choice = match verdict {
         Verdict::Regressed => return true,
         Verdict::Failed => FailOn::Failed,

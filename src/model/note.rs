@@ -70,6 +70,9 @@ pub(crate) enum NoteCode {
     #[cfg(feature = "cli")]
     SteppedOver,
 
+    // About measuring.
+    LongTurns,
+
     // About profiles.
     #[cfg(feature = "cli")]
     NoDifference,

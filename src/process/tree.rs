@@ -55,6 +55,15 @@ mod unix {
             Ok(tree)
         }
 
+        /// Stops every thread of every process in the tree, until [`thaw`](Self::thaw).
+        pub fn freeze(&self) {
+            self.signal(Signal::STOP);
+        }
+
+        pub fn thaw(&self) {
+            self.signal(Signal::CONT);
+        }
+
         fn signal(&self, signal: Signal) {
             // This fails only where the whole group is gone already.
             let _ = kill_process_group(Pid::from_child(&self.root), signal);
@@ -79,6 +88,11 @@ mod other_systems {
         pub fn start(command: &mut Command) -> io::Result<Self> {
             Ok(Self { root: command.spawn()? })
         }
+
+        /// Other systems have no safe way to stop a process, so its threads go on running.
+        pub fn freeze(&self) {}
+
+        pub fn thaw(&self) {}
     }
 
     impl Drop for ProcessTree {

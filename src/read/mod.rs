@@ -19,7 +19,6 @@ mod stream;
 mod table;
 mod text;
 
-#[cfg(feature = "cli")]
 pub(crate) use directory::{RUN_KEY, RUN_MANIFEST};
 
 use crate::error::{Error, ErrorKind, Result};

@@ -38,7 +38,7 @@ fn factor(overhead: f64) -> String {
 }
 
 /// `+24.8%`
-pub(super) fn percent(fraction: f64) -> String {
+pub(crate) fn percent(fraction: f64) -> String {
     if fraction < HUGE {
         format!("{:+.1}%", 100.0 * fraction).replace("-0.0%", "+0.0%")
     } else {
@@ -47,12 +47,12 @@ pub(super) fn percent(fraction: f64) -> String {
 }
 
 /// An option's value, with the digits that it was given with: `5%`, `2.5%`.
-pub(super) fn setting(fraction: f64) -> String {
+pub(crate) fn setting(fraction: f64) -> String {
     format!("{}%", (fraction * 1e12).round() / 1e10)
 }
 
 /// `[+6.1, +47]`, in percent.
-pub(super) fn bounds(interval: Interval) -> String {
+pub(crate) fn bounds(interval: Interval) -> String {
     let end = |fraction: f64| match fraction {
         HUGE.. => factor(fraction),
         _ => format!("{:+.*}", usize::from(fraction.abs() < 0.0995), 100.0 * fraction),

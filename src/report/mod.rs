@@ -4,7 +4,7 @@
 //! cannot disagree; each only lays them out and escapes them in its own way.
 
 mod csv;
-mod figures;
+pub(crate) mod figures;
 mod github;
 mod grid;
 mod html;

@@ -2,45 +2,54 @@
 //! their parameters; the jar's `META-INF/BenchmarkList` adds their modes and `@Fork` flags.
 
 use super::arguments;
+use super::jar::Jar;
+use super::timing::{PhaseSettings, parse_time};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Mode;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::Path;
+
+const LIST: &str = "META-INF/BenchmarkList";
 
 /// Where a line of the list has the fields that are needed.
 const CLASS: usize = 0;
 const METHOD: usize = 2;
 const MODE: usize = 3;
+const THREAD_GROUPS: usize = 5;
+/// Of each phase, the number of iterations. Their time is the next field.
+const WARMUP: usize = 7;
+const MEASUREMENT: usize = 10;
 /// In the order of [`arguments::SLOTS`].
 const FLAGS: [usize; 3] = [17, 16, 18];
 const PARAMS: usize = 19;
 
 /// A benchmark as its annotations declare it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Declared {
     pub name: String,
     pub modes: Vec<Mode>,
+    /// The threads of one `@Group`. JMH rounds any number of threads up to a multiple of this.
+    pub group_size: u32,
+    pub warmup: PhaseSettings,
+    pub measurement: PhaseSettings,
     pub flags: [Vec<String>; 3],
     /// How many values each parameter has. The list has them in an encoding that varies by version.
     pub params: Vec<(String, usize)>,
 }
 
-pub(super) fn declared(jar: &Path) -> Result<Vec<Declared>> {
-    let refuse = |cause: String| Error::new(ErrorKind::NotJmh, cause).in_file(jar.display());
-    let file = File::open(jar).map_err(Error::io(jar))?;
-    let mut archive = zip::ZipArchive::new(file).map_err(|cause| refuse(format!("not a jar: {cause}")))?;
-    let hint = "not a JMH benchmarks jar: it has no META-INF/BenchmarkList. Maven builds one as target/benchmarks.jar";
-    let list = archive.by_name("META-INF/BenchmarkList").map_err(|_| refuse(hint.to_owned()))?;
-    let text = std::io::read_to_string(list).map_err(Error::io(jar))?;
-    let all: Option<Vec<Declared>> =
-        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).map(parse).collect();
-    all.ok_or_else(|| {
-        refuse(
-            "its META-INF/BenchmarkList is in a form that `run` cannot read; build it with JMH 1.37"
-                .to_owned(),
-        )
-    })
+pub(super) fn declared(jar: &Jar) -> Result<Vec<Declared>> {
+    let lists = jar.resources(LIST);
+    let lines = lists
+        .iter()
+        .flat_map(|list| list.lines())
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let cause = match lines.map(parse).collect() {
+        _ if lists.is_empty() => {
+            format!("not a JMH benchmarks jar: it has no {LIST}. Maven builds one as target/benchmarks.jar")
+        }
+        Some(all) => return Ok(all),
+        None => format!("its {LIST} is in a form that `run` cannot read; build it with JMH 1.37"),
+    };
+    Err(Error::new(ErrorKind::NotJmh, cause).in_file(jar.path().display()))
 }
 
 /// A line of typed fields, in which each text follows its length.
@@ -92,9 +101,23 @@ fn parse(line: &str) -> Option<Declared> {
     Some(Declared {
         name,
         modes: arguments::modes(fields[MODE].first()?)?,
-        flags: FLAGS.map(|at| fields[at].clone()),
+        group_size: fields[THREAD_GROUPS]
+            .iter()
+            .filter_map(|threads| threads.parse::<u32>().ok())
+            .sum::<u32>()
+            .max(1),
+        warmup: phase(&fields[WARMUP..]),
+        measurement: phase(&fields[MEASUREMENT..]),
+        flags: FLAGS.map(|field| fields[field].clone()),
         params,
     })
+}
+
+fn phase(fields: &[Vec<String>]) -> PhaseSettings {
+    PhaseSettings {
+        iterations: fields[0].first().and_then(|count| count.parse().ok()),
+        time: fields[1].first().and_then(|time| parse_time(time)),
+    }
 }
 
 /// For each benchmark in the output of `-lp`, the text between each parameter's braces.
@@ -126,7 +149,18 @@ mod tests {
         let params = vec![("e".to_owned(), 2), ("n".to_owned(), 1)];
         assert_eq!(
             parse(line),
-            Some(Declared { name: "kiln.Oven.fire".to_owned(), modes: vec![Mode::Avgt], flags, params })
+            Some(Declared {
+                name: "kiln.Oven.fire".to_owned(),
+                modes: vec![Mode::Avgt],
+                group_size: 1,
+                warmup: PhaseSettings {
+                    iterations: Some(3),
+                    time: Some(std::time::Duration::from_millis(100))
+                },
+                measurement: PhaseSettings::default(),
+                flags,
+                params
+            })
         );
         assert_eq!(parse("JMH S 99 short "), None);
     }

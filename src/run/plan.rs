@@ -1,124 +1,154 @@
-//! Turns a request into cases, and the JMH command line for each. Nothing is measured yet, so
-//! whatever is wrong with the request costs no time.
+//! Turns a request into cases, and a [`Job`] for each case in each variant.
+//!
+//! Nothing is measured yet, so whatever is wrong with the request costs no time.
 
-use super::arguments::{Arguments, SLOTS};
+use super::arguments::Arguments;
 use super::catalogue::{self, Declared};
-use super::jvm;
-use super::manifest::{Case, Failure, Manifest};
-use super::variants::{self, Request, Variant};
+use super::environment::JavaOptions;
+use super::jar::Jar;
+use super::job::Job;
+use super::jvm::{self, Jvm};
+use super::profilers::RSS_PEAK;
+use super::request::Request;
 use crate::compare::compare_against;
 use crate::error::{Error, Result};
-use crate::model::StoppingRule;
-use crate::model::{Identity, Mode, Params, Results, Section, words};
-use crate::policy::{By, Config, Options};
-use foldhash::HashMap;
-use sha2::{Digest, Sha256};
+use crate::folder::{self, Case, Failure, Manifest, Variant};
+use crate::group::{OrderedMap, group_by};
+use crate::model::{
+    Identity, Mode, NMT_OWN, Nmt, Params, Results, RuleVersion, Section, StoppingRule, tidy, words,
+};
+use crate::policy::{By, Config, FailOn, Options};
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::SystemTime;
+use std::rc::Rc;
 
-/// One fork of one case in one variant.
-pub(super) struct Job {
-    pub args: Vec<String>,
-    /// The JVM flags that its result must record, in order.
-    pub flags: Vec<String>,
-    /// Whether the last of them are the variant's, which nothing may follow.
-    pub ends_with_variant: bool,
+/// These make a JVM print NMT's account of its memory as it exits.
+const PRINT_NMT_STATISTICS: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintNMTStatistics"];
+
+/// A jar on a JVM. Variants that differ only in their flags share one.
+pub(super) struct Installation {
+    pub jvm: Jvm,
+    pub jar: Jar,
+    checksums: (String, Option<String>),
+    declared: Vec<Declared>,
+    /// What `-lp` prints for the user's patterns.
+    listing: String,
+}
+
+impl Installation {
+    fn inspect(variant: &Variant, arguments: &Arguments) -> Result<Self> {
+        let jar = Jar::open(&variant.jar)?;
+        let declared = catalogue::declared(&jar)?;
+        let jvm = Jvm::inspect(variant.java.as_deref())?;
+        let listing = jvm::output(jvm.jmh(&[jar.path()], &[])?.arg("-lp").args(&arguments.selection))?;
+        Ok(Self { checksums: jar.checksums()?, jvm, jar, declared, listing })
+    }
 }
 
 pub(super) struct Plan {
+    /// Of a fresh run.
     pub manifest: Manifest,
-    /// By case and variant.
-    pub jobs: HashMap<(usize, usize), Job>,
-    /// The [`stamp`] of each variant's jar.
-    pub stamps: Vec<Option<(u64, SystemTime)>>,
+    pub arguments: Arguments,
+    /// For each variant.
+    pub installations: Vec<Rc<Installation>>,
+    /// For each case, the job of each variant that has it.
+    pub jobs: Vec<BTreeMap<usize, Job>>,
 }
 
 impl Plan {
+    /// `earlier` is what the results will be held against.
     pub fn new(request: &Request, config: Config, earlier: &[Results]) -> Result<Self> {
         let (arguments, options) = (Arguments::parse(&request.jmh_args)?, config.options());
+        request.check(&arguments)?;
         let mut variants = request.variants()?;
         let baseline = baseline(&variants, &options, earlier)?;
-        let stamps = variants.iter().map(|variant| stamp(&variant.jar)).collect();
-        let (mut cases, mut places, mut jobs, mut comparisons) =
-            (Vec::<Case>::new(), HashMap::default(), HashMap::default(), 0);
-        let mut unused: Vec<&String> = arguments.params.keys().collect();
-        for (index, variant) in variants.iter_mut().enumerate() {
-            let declared = catalogue::declared(&variant.jar)?;
-            let listing = inspect(variant, &arguments)?;
-            let listed = catalogue::listed(&listing);
-            let mut selected = declared
-                .iter()
-                .filter(|own| listed.contains_key(&*own.name) && options.selects(&[&own.name]))
-                .peekable();
-            if selected.peek().is_none() {
-                let names = words::listed(declared.iter().map(|own| &own.name), 5);
-                return Err(Error::usage(format!("no benchmark matches; it has {names}"))
-                    .in_file(variant.jar.display()));
-            }
-            for benchmark in selected {
-                unused.retain(|name| benchmark.params.iter().all(|(own, _)| own != *name));
-                let (choices, results) = choices(benchmark, &listed[&*benchmark.name], &arguments)?;
-                let modes = if arguments.modes.is_empty() { &benchmark.modes } else { &arguments.modes };
-                for (&mode, params) in
-                    modes.iter().flat_map(|mode| choices.iter().map(move |params| (mode, params)))
-                {
-                    let id = Identity {
-                        benchmark: crate::model::tidy(&benchmark.name),
-                        params: params.iter().copied().collect(),
-                        mode,
-                        threads: None,
-                    };
-                    let place = *places.entry(id.clone()).or_insert(cases.len());
-                    cases.resize(cases.len().max(place + 1), Case { id, variants: Vec::new() });
-                    if jobs
-                        .insert((place, index), job(benchmark, mode, params, variant, &arguments))
-                        .is_none()
-                    {
-                        comparisons += if cases[place].variants.is_empty() { 0 } else { results };
-                        cases[place].variants.push(index);
-                    }
-                }
+        let java_options = JavaOptions::of_this_process();
+        java_options.check(&variants)?;
+        let installations = inspect_all(&mut variants, &arguments)?;
+
+        let mut common_flags = java_options.overriding_flags()?;
+        common_flags
+            .extend(PRINT_NMT_STATISTICS.iter().filter(|_| request.memory).map(|&flag| flag.to_owned()));
+        let planner = Planner { request, arguments: &arguments, options: &options, common_flags };
+        let mut jobs = OrderedMap::<Identity, BTreeMap<usize, Job>>::default();
+        for (index, (variant, installation)) in variants.iter().zip(&installations).enumerate() {
+            for (id, job) in planner.jobs(variant, installation)? {
+                jobs.entry(id).or_default().insert(index, job);
             }
         }
-        if let Some(name) = unused.first() {
-            return Err(Error::usage(format!(
-                "-p {name}: no selected benchmark has such a parameter, and JMH would ignore it"
-            )));
-        }
+        planner.check_params_are_used(&installations)?;
+
+        let cases = jobs
+            .iter()
+            .map(|(id, jobs)| Case { id: id.clone(), variants: jobs.keys().copied().collect() })
+            .collect();
+        let jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
         let stopping = StoppingRule {
-            max_forks: request.max_forks,
-            comparisons: comparisons.max(1),
-            version: Default::default(),
+            max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
+            comparisons: jobs.iter().map(|jobs| comparisons(jobs, &variants)).sum::<usize>().max(1),
+            version: RuleVersion::Second,
             earlier_limits: Vec::new(),
-            watches_growth: false,
+            watches_growth: options.fail_on.contains(&FailOn::Growth),
         };
-        Ok(Self {
-            manifest: Manifest::new(variants, baseline, request.jmh_args.clone(), stopping, config, cases),
-            jobs,
-            stamps,
-        })
+        let manifest = Manifest {
+            version: folder::VERSION,
+            variants,
+            baseline,
+            jmh_args: request.jmh_args.clone(),
+            java_options_sha256: java_options.checksum(),
+            memory_metrics: if request.memory { memory_metrics(&jobs) } else { Vec::new() },
+            turn: request.turn.unwrap_or(Request::DEFAULT_TURN),
+            stopping,
+            options: config,
+            cases,
+            fallbacks: Vec::new(),
+            failures: Vec::new(),
+            finished: false,
+        };
+        Ok(Self { manifest, arguments, installations, jobs })
     }
+}
+
+/// Inspects each distinct pair of a jar and a Java once, and records in the variants which they have.
+fn inspect_all(variants: &mut [Variant], arguments: &Arguments) -> Result<Vec<Rc<Installation>>> {
+    let mut known = BTreeMap::new();
+    let mut installations = Vec::new();
+    for variant in variants {
+        let key = (variant.jar.clone(), variant.java.clone());
+        if !known.contains_key(&key) {
+            known.insert(key.clone(), Rc::new(Installation::inspect(variant, arguments)?));
+        }
+        let installation: &Rc<Installation> = &known[&key];
+        (variant.jar_sha256, variant.class_path_sha256) = installation.checksums.clone();
+        variant.java_version.clone_from(&installation.jvm.version);
+        installations.push(installation.clone());
+    }
+    Ok(installations)
+}
+
+/// How many rows a case gives: under each condition, one for every variant but the first.
+fn comparisons(jobs: &BTreeMap<usize, Job>, variants: &[Variant]) -> usize {
+    let conditions = group_by(jobs, |(variant, _)| &variants[**variant].condition);
+    conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
+}
+
+fn memory_metrics(jobs: &[BTreeMap<usize, Job>]) -> Vec<String> {
+    let has_nmt =
+        jobs.iter().flat_map(BTreeMap::values).any(|job| Nmt::of_options(&job.flags().join(" ")) != Nmt::Off);
+    [Some(RSS_PEAK), has_nmt.then_some(NMT_OWN)].into_iter().flatten().map(str::to_owned).collect()
 }
 
 /// The base variant. Comparing stand-ins for the results checks every option that names a variant.
 fn baseline(variants: &[Variant], options: &Options, earlier: &[Results]) -> Result<String> {
-    let own = variants::by(variants);
-    if options.by.as_ref().is_some_and(|by| *by != own && *by != By::File) {
+    let by = folder::told_apart_by(variants);
+    if options.by.as_ref().is_some_and(|chosen| *chosen != by && *chosen != By::File) {
         return Err(Error::usage(
             "`run` compares its own variants, so `by` does not apply; use it with `gate` on the results",
         ));
     }
-    let id =
-        Identity { benchmark: "a.b".to_owned(), params: Params::default(), mode: Mode::Avgt, threads: None };
-    let stand_in = |variant: &Variant| {
-        let vm_options = Some(variant.jvm_args.join(" "));
-        let entries = vec![Failure { id: id.clone(), variant: 0, vm_options, reason: String::new() }.entry()];
-        Results { entries, sections: vec![Section::default()], ..Results::default() }.labelled(&variant.label)
-    };
-    let inputs: Vec<Results> = variants.iter().map(stand_in).collect();
+    let of_first_condition = variants.iter().filter(|variant| variant.condition == variants[0].condition);
+    let inputs: Vec<Results> = of_first_condition.map(stand_in).collect();
     let options = Options {
-        by: Some(own),
+        by: Some(by),
         include: Vec::new(),
         exclude: Vec::new(),
         metrics: Vec::new(),
@@ -127,128 +157,180 @@ fn baseline(variants: &[Variant], options: &Options, earlier: &[Results]) -> Res
     Ok(compare_against(&inputs, earlier, &options)?.baseline().to_owned())
 }
 
-/// What shows that a file was replaced, without reading it beside a measurement.
-pub(super) fn stamp(jar: &Path) -> Option<(u64, SystemTime)> {
-    jar.metadata().ok().and_then(|own| Some((own.len(), own.modified().ok()?)))
+fn stand_in(variant: &Variant) -> Results {
+    let id =
+        Identity { benchmark: "a.b".to_owned(), params: Params::default(), mode: Mode::Avgt, threads: None };
+    let failure =
+        Failure { id, variant: 0, vm_options: Some(variant.jvm_args.join(" ")), reason: String::new() };
+    Results { entries: vec![failure.entry()], sections: vec![Section::default()], ..Results::default() }
+        .labelled(&variant.label)
 }
 
-/// Records which jar and which Java a variant has, and returns JMH's list of what is selected.
-fn inspect(variant: &mut Variant, arguments: &Arguments) -> Result<String> {
-    let jar = std::fs::read(&variant.jar).map_err(Error::io(&variant.jar))?;
-    variant.jar_sha256 = Sha256::digest(jar).iter().map(|byte| format!("{byte:02x}")).collect();
-    variant.java_version = jvm::version(variant)?;
-    jvm::output(jvm::jmh(variant).arg("-lp").args(&arguments.selection))
+/// Lists the jobs of one variant.
+struct Planner<'p> {
+    request: &'p Request,
+    arguments: &'p Arguments,
+    options: &'p Options,
+    /// The JVM flags that every variant gets, just before its own.
+    common_flags: Vec<String>,
 }
 
-type Choice<'a> = Vec<(&'a str, &'a str)>;
+impl Planner<'_> {
+    /// The benchmarks that the patterns and the options select, each with the values that JMH lists for
+    /// its parameters.
+    fn selected<'i>(
+        &self,
+        installation: &'i Installation,
+    ) -> Vec<(&'i Declared, BTreeMap<&'i str, &'i str>)> {
+        let listed = catalogue::listed(&installation.listing);
+        let wanted =
+            installation.declared.iter().filter(|benchmark| self.options.selects(&[&benchmark.name]));
+        wanted
+            .filter_map(|benchmark| Some((benchmark, listed.get(benchmark.name.as_str())?.clone())))
+            .collect()
+    }
+
+    fn jobs(&self, variant: &Variant, installation: &Installation) -> Result<Vec<(Identity, Job)>> {
+        let selected = self.selected(installation);
+        if selected.is_empty() && self.request.only.is_none() {
+            let names = words::listed(installation.declared.iter().map(|benchmark| &benchmark.name), 5);
+            return Err(
+                Error::usage(format!("no benchmark matches; it has {names}")).in_file(variant.jar.display())
+            );
+        }
+        let last_flags = [&self.common_flags[..], &variant.jvm_args].concat();
+        let mut jobs = Vec::new();
+        for (benchmark, listed) in selected {
+            let choices = Choices::of(benchmark, &listed, self.arguments)?;
+            for case in self.cases(benchmark, &choices) {
+                let job = Job::new(benchmark, &case, choices.results, self.arguments, &last_flags);
+                check_reaches_the_jvm(&job, &installation.jvm)?;
+                jobs.push((case, job));
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn cases(&self, benchmark: &Declared, choices: &Choices<'_>) -> Vec<Identity> {
+        let modes = if self.arguments.modes.is_empty() { &benchmark.modes } else { &self.arguments.modes };
+        let mut thread_counts: Vec<Option<u32>> = self
+            .request
+            .threads
+            .iter()
+            .map(|threads| Some(threads.next_multiple_of(benchmark.group_size)))
+            .collect();
+        thread_counts.extend(thread_counts.is_empty().then_some(None));
+        let mut cases = Vec::new();
+        for &mode in modes {
+            for params in &choices.combinations {
+                let id = Identity {
+                    benchmark: tidy(&benchmark.name),
+                    params: params.iter().copied().collect(),
+                    mode,
+                    threads: None,
+                };
+                cases.extend(thread_counts.iter().map(|&threads| Identity { threads, ..id.clone() }));
+            }
+        }
+        cases.retain(|case| {
+            self.request.only.as_ref().is_none_or(|only| only.iter().any(|id| Case::covers(case, id)))
+        });
+        cases
+    }
+
+    fn check_params_are_used(&self, installations: &[Rc<Installation>]) -> Result<()> {
+        let selected = installations.iter().flat_map(|installation| self.selected(installation));
+        let known: Vec<&String> =
+            selected.flat_map(|(benchmark, _)| &benchmark.params).map(|(name, _)| name).collect();
+        match self.arguments.params.keys().find(|name| !known.contains(name)) {
+            Some(name) if self.request.only.is_none() => Err(Error::usage(format!(
+                "-p {name}: no selected benchmark has such a parameter, and JMH would ignore it"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_reaches_the_jvm(job: &Job, jvm: &Jvm) -> Result<()> {
+    match job.arguments("".as_ref()).iter().find(|argument| !jvm.can_receive(argument)) {
+        Some(argument) => Err(Error::usage(format!(
+            "in this locale Java would garble the argument {argument:?}; set LC_ALL=C.UTF-8, or another locale with UTF-8"
+        ))),
+        None => Ok(()),
+    }
+}
 
 /// The combinations of parameters to run one by one, and how many results each gives.
-///
-/// JMH splits `-p` at commas, and garbles some characters on the way to its JSON. A parameter with
-/// such a value is left unset, so that each start of JMH runs all its values.
-fn choices<'a>(
-    benchmark: &'a Declared,
-    listed: &BTreeMap<&str, &'a str>,
-    arguments: &'a Arguments,
-) -> Result<(Vec<Choice<'a>>, usize)> {
-    let (mut all, mut results) = (vec![Choice::new()], 1);
-    for (name, count) in &benchmark.params {
-        let given =
-            arguments.params.get(name).map(|values| values.iter().map(String::as_str).collect::<Vec<_>>());
-        if given.is_none() && *count == 0 {
-            return Err(Error::usage(format!(
-                "{} has no default for its parameter; pass `-- -p {name}=VALUE`",
-                benchmark.name
-            )));
-        }
-        let is_plain = |value: &&str| {
-            value.trim() == *value
-                && value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
-        };
-        let own = listed
-            .get(&**name)
-            .map(|text| text.split(", ").collect::<Vec<_>>())
-            .filter(|own| own.len() == *count);
-        match given.as_ref().or(own.as_ref()).filter(|values| values.iter().all(is_plain)) {
-            Some(values) => {
-                all = all
-                    .iter()
-                    .flat_map(|choice| {
-                        values.iter().map(move |&value| [&choice[..], &[(name, value)]].concat())
-                    })
-                    .collect()
-            }
-            None => results *= given.map_or(*count, |values| values.len()),
-        }
-    }
-    Ok((all, results))
+#[derive(Debug, PartialEq)]
+struct Choices<'a> {
+    combinations: Vec<Vec<(&'a str, &'a str)>>,
+    results: usize,
 }
 
-fn job(
-    benchmark: &Declared,
-    mode: Mode,
-    params: &Choice<'_>,
-    variant: &Variant,
-    arguments: &Arguments,
-) -> Job {
-    let mut args = vec![format!("^\\Q{}\\E$", benchmark.name)];
-    args.extend(["-f", "1", "-wf", "0", "-foe", "false", "-bm", mode.name()].map(str::to_owned));
-    let unset = arguments.params.iter().filter(|(name, _)| params.iter().all(|(own, _)| own != name));
-    let values = params
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"))
-        .chain(unset.map(|(name, all)| format!("{name}={}", all.join(","))));
-    args.extend(values.flat_map(|value| ["-p".to_owned(), value]));
-    args.extend(arguments.passed_on.iter().cloned());
-    args.extend(variant.java.iter().flat_map(|java| ["-jvm".to_owned(), java.display().to_string()]));
-
-    // An option replaces what `@Fork` has in its slot, so that is repeated. The variant's flags come last, and win.
-    let mut flags = Vec::new();
-    for (slot, option) in SLOTS.iter().enumerate() {
-        let added =
-            [&arguments.flags[slot][..], if slot + 1 == SLOTS.len() { &variant.jvm_args } else { &[] }]
-                .concat();
-        let all = [&benchmark.flags[slot][..], &added].concat();
-        // JMH splits a lone argument at its spaces, unless it is quoted.
-        let quote = if matches!(&all[..], [lone] if lone.contains(' ')) { "\"" } else { "" };
-        args.extend(
-            all.iter().filter(|_| !added.is_empty()).map(|flag| format!("-{option}={quote}{flag}{quote}")),
-        );
-        flags.extend(all);
+impl<'a> Choices<'a> {
+    /// A parameter with a value that `-p` cannot carry is left unset, so that each start of JMH runs all
+    /// its values.
+    fn of(
+        benchmark: &'a Declared,
+        listed: &BTreeMap<&str, &'a str>,
+        arguments: &'a Arguments,
+    ) -> Result<Self> {
+        let mut choices = Self { combinations: vec![Vec::new()], results: 1 };
+        for (name, count) in &benchmark.params {
+            let given = arguments
+                .params
+                .get(name)
+                .map(|values| values.iter().map(String::as_str).collect::<Vec<_>>());
+            if given.is_none() && *count == 0 {
+                let benchmark = &benchmark.name;
+                return Err(Error::usage(format!(
+                    "{benchmark} has no default for its parameter; pass `-- -p {name}=VALUE`"
+                )));
+            }
+            // JMH lists the values without escaping them, so only their number shows that they were split rightly.
+            let defaults = listed
+                .get(name.as_str())
+                .map(|text| text.split(", ").collect::<Vec<_>>())
+                .filter(|values| values.len() == *count);
+            match given
+                .as_ref()
+                .or(defaults.as_ref())
+                .filter(|values| values.iter().all(|value| can_be_chosen(value)))
+            {
+                Some(values) => choices.multiply(name, values),
+                None => choices.results *= given.map_or(*count, |values| values.len()),
+            }
+        }
+        Ok(choices)
     }
-    Job { args, flags, ends_with_variant: !variant.jvm_args.is_empty() }
+
+    fn multiply(&mut self, name: &'a str, values: &[&'a str]) {
+        let earlier = std::mem::take(&mut self.combinations);
+        for combination in earlier {
+            self.combinations
+                .extend(values.iter().map(|&value| [&combination[..], &[(name, value)]].concat()));
+        }
+    }
+}
+
+/// JMH splits `-p` at commas, and garbles some characters on the way in or on the way to its JSON.
+fn can_be_chosen(value: &str) -> bool {
+    value.trim() == value
+        && value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn oven() -> Declared {
-        let flags = [vec!["-Xss1m".to_owned()], vec![], vec!["-Xmx64m".to_owned()]];
-        Declared {
-            name: "kiln.Oven.fire".to_owned(),
-            modes: vec![Mode::Avgt],
-            flags,
-            params: vec![("n".to_owned(), 2), ("text".to_owned(), 2)],
-        }
-    }
-
-    #[test]
-    fn annotated_flags_are_repeated_before_the_variants() {
-        let variant = Variant { jvm_args: vec!["-Dside=b".to_owned()], ..Variant::default() };
-        let job = job(&oven(), Mode::Avgt, &vec![("n", "1")], &variant, &Arguments::default());
-        assert!(job.args.ends_with(
-            &["-p", "n=1", "-jvmArgsAppend=-Xmx64m", "-jvmArgsAppend=-Dside=b"].map(String::from)
-        ));
-        assert_eq!(job.flags, ["-Xss1m", "-Xmx64m", "-Dside=b"]);
-    }
-
     #[test]
     fn a_parameter_with_a_comma_in_a_value_is_left_to_jmh() {
-        let (oven, arguments) = (oven(), Arguments::default());
+        let oven =
+            Declared { params: vec![("n".to_owned(), 2), ("text".to_owned(), 2)], ..Declared::default() };
+        let arguments = Arguments::default();
         for text in ["a, b, c", "a,b, c"] {
-            let found = choices(&oven, &[("n", "1, 2"), ("text", text)].into(), &arguments).unwrap();
-            assert_eq!(found, (vec![vec![("n", "1")], vec![("n", "2")]], 2));
+            let found = Choices::of(&oven, &[("n", "1, 2"), ("text", text)].into(), &arguments).unwrap();
+            assert_eq!(found, Choices { combinations: vec![vec![("n", "1")], vec![("n", "2")]], results: 2 });
         }
     }
 }

@@ -1,94 +1,184 @@
-//! Which fork to run next.
+//! Decides which case gets the next round.
 //!
-//! A round runs one fork of every variant of a case back to back, in shuffled order, so that drift
-//! falls on all alike. Every open case gets a round before any gets its next, which spreads each
-//! case's forks over the whole run.
+//! Every open case gets a round before any gets its next, which spreads each case's forks over the whole
+//! run. After each round the case is judged exactly as the final report will judge it, and it is dropped
+//! once no row of it is undecided. Where a time limit leaves too few rounds for all the open cases, the
+//! rounds go to those that are most likely to be regressions.
+//!
+//! The forks come from a [`ForkSource`], so all this is tested and calibrated without a JVM.
 
-use super::forks::Forks;
-use crate::compare::compare;
+use super::jmh::RoundResults;
+use crate::compare::{Comparison, Report, compare};
 use crate::error::Result;
-use crate::model::Entry;
+use crate::folder::{Forks, Manifest};
 use crate::model::StoppingRule;
-use crate::policy::Options;
-use fastrand::Rng;
+use crate::policy::{By, Options};
 
-pub(super) struct Design {
-    pub labels: Vec<String>,
-    pub options: Options,
-    pub rule: StoppingRule,
-}
-
-/// One fork to be run, and where the run stands.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Turn {
+/// One round to be measured.
+#[derive(Clone, Debug)]
+pub(super) struct Round {
     pub case: usize,
-    pub variant: usize,
-    pub round: usize,
-    /// How many forks are still to run, this one included: at least, and at most.
-    pub left: [usize; 2],
+    /// Counted from 1.
+    pub number: usize,
+    /// The variants to run, in a random order.
+    pub variants: Vec<usize>,
+    /// False where the other variants already have their forks of this round, from before a kill.
+    pub is_whole: bool,
 }
+
+/// How many rounds are still to run: at least, and at most.
+pub(super) type RoundsLeft = [usize; 2];
 
 /// Whatever runs forks: JMH, or a recording.
-pub(super) trait Lab {
-    /// The results and failures of one fork; `None` to stop the run.
-    fn fork(&mut self, turn: Turn) -> Result<Option<Vec<Entry>>>;
+pub(super) trait ForkSource {
+    /// The results and failures of one round; `None` to stop the run.
+    fn measure(&mut self, round: &Round) -> Result<Option<RoundResults>>;
+
+    /// How many more rounds there is time for, where time is limited and their length is known.
+    fn affordable_rounds(&self) -> Option<usize>;
+
+    /// Takes note of what a case looks like after a round.
+    fn observe(&mut self, round: &Round, interim: &Report, left: RoundsLeft);
 }
 
-/// Measures until every case is settled or at the limit. Returns whether it got that far.
-pub(super) fn run(design: &Design, forks: &mut Forks, lab: &mut impl Lab, rng: &mut Rng) -> Result<bool> {
-    let mut open = open_cases(design, forks, forks.cases())?;
-    for round in 1..=design.rule.max_forks {
-        let short_of = |target: usize| {
-            open.iter()
-                .flat_map(|&case| forks.alive(case))
-                .map(|(_, done)| target.saturating_sub(done))
-                .sum::<usize>()
-        };
-        let mut left = [round.max(StoppingRule::FEWEST_FORKS), design.rule.max_forks].map(short_of);
-        for &case in &open {
-            let mut due: Vec<usize> =
-                forks.alive(case).filter(|(_, done)| *done < round).map(|(variant, _)| variant).collect();
-            rng.shuffle(&mut due);
-            for variant in due {
-                let Some(entries) = lab.fork(Turn { case, variant, round, left })? else { return Ok(false) };
-                forks.add(case, variant, entries);
-                left = left.map(|forks| forks.saturating_sub(1));
+/// A case that still needs rounds.
+#[derive(Clone, Copy)]
+struct OpenCase {
+    case: usize,
+    rounds: usize,
+    /// The higher this is, the likelier the case is to be a regression.
+    promise: f64,
+}
+
+pub(super) struct Scheduler {
+    pub forks: Forks,
+    options: Options,
+    max_forks: usize,
+    rng: fastrand::Rng,
+}
+
+impl Scheduler {
+    pub fn new(manifest: &Manifest, forks: Forks, rng: fastrand::Rng) -> Self {
+        // A case is judged alone, and may lack a variant. Told apart by their inputs, all variants are still there.
+        let options = Options { by: Some(By::File), ..manifest.complete(manifest.options.options()) };
+        Self { forks, options, max_forks: manifest.stopping.max_forks, rng }
+    }
+
+    /// Measures until every case is settled or at the limit. Returns whether it got that far.
+    pub fn run(&mut self, source: &mut impl ForkSource) -> Result<bool> {
+        let mut open = self.open_cases()?;
+        let mut has_checked_options = false;
+        while !open.is_empty() {
+            for case in self.next_pass(&open, source.affordable_rounds()) {
+                let Some(round) = self.add_round(case, source)? else { return Ok(false) };
+                let interim = self.judge(case)?;
+                let still_open = self.if_open(case, Some(&interim));
+                open = open
+                    .into_iter()
+                    .filter_map(|other| if other.case == case { still_open } else { Some(other) })
+                    .collect();
+                source.observe(&round, &interim, self.rounds_left(&open));
+            }
+            if !std::mem::replace(&mut has_checked_options, true) {
+                // What is wrong with the options, such as a metric that nothing has, shows now and not at the end.
+                compare(&self.forks.inputs(self.forks.cases()), &self.options)?;
             }
         }
-        if round == 1 {
-            // What is wrong with the options, such as a metric that nothing has, shows now and not after the last round.
-            compare(&forks.whole_rounds(&design), &design.options)?;
+        Ok(true)
+    }
+
+    /// Measures one more round of a case, whatever its verdict. Returns `None` if the source stopped.
+    pub fn add_round(&mut self, case: usize, source: &mut impl ForkSource) -> Result<Option<Round>> {
+        let done = self.forks.rounds(case).unwrap_or(0);
+        let mut variants: Vec<usize> =
+            self.forks.alive(case).filter(|(_, forks)| *forks == done).map(|(variant, _)| variant).collect();
+        self.rng.shuffle(&mut variants);
+        let round = Round {
+            case,
+            number: done + 1,
+            is_whole: variants.len() == self.forks.alive(case).count(),
+            variants,
+        };
+        let Some(results) = source.measure(&round)? else { return Ok(None) };
+        results.into_iter().for_each(|(variant, entries)| self.forks.add(case, variant, entries));
+        Ok(Some(round))
+    }
+
+    /// The report on one case alone. A row's verdict depends on its own rounds only, so it is the same here
+    /// as among all the others.
+    pub fn judge(&self, case: usize) -> Result<Report> {
+        let inputs = self.forks.inputs(case..case + 1);
+        let mut options = self.options.clone();
+        options.metrics.retain(|metric| {
+            inputs.iter().flat_map(|input| &input.entries).any(|entry| entry.secondary(metric).is_some())
+        });
+        compare(&inputs, &options)
+    }
+
+    /// Whether each case is settled, or has had enough rounds for a time limit to end it.
+    pub fn has_looked_at_all(&self) -> Result<bool> {
+        Ok(self.open_cases()?.iter().all(|open| open.rounds >= StoppingRule::FEWEST_FORKS))
+    }
+
+    /// The cases that still need rounds, each with how many it has.
+    pub fn unsettled(&self) -> Result<Vec<(usize, usize)>> {
+        Ok(self.open_cases()?.iter().map(|open| (open.case, open.rounds)).collect())
+    }
+
+    fn open_cases(&self) -> Result<Vec<OpenCase>> {
+        let mut open = Vec::new();
+        for case in self.forks.cases() {
+            let interim = (self.forks.rounds(case) > Some(0)).then(|| self.judge(case)).transpose()?;
+            open.extend(self.if_open(case, interim.as_ref()));
         }
-        open = open_cases(design, forks, open)?;
+        Ok(open)
     }
-    Ok(true)
-}
 
-/// Whether each case is settled, or has had the rounds that a first test needs.
-pub(super) fn has_looked_at_all(design: &Design, forks: &Forks) -> Result<bool> {
-    Ok(open_cases(design, forks, forks.cases())?
-        .into_iter()
-        .all(|case| forks.rounds(case) >= Some(StoppingRule::FEWEST_FORKS)))
-}
-
-fn open_cases(design: &Design, forks: &Forks, among: impl IntoIterator<Item = usize>) -> Result<Vec<usize>> {
-    among
-        .into_iter()
-        .filter_map(|case| is_open(design, forks, case).map(|open| open.then_some(case)).transpose())
-        .collect()
-}
-
-/// A row's verdict depends on its own forks alone, so a case is judged by itself exactly as the
-/// final report will judge it.
-fn is_open(design: &Design, forks: &Forks, case: usize) -> Result<bool> {
-    let Some(rounds) = forks.rounds(case) else { return Ok(false) };
-    if rounds == 0 {
-        return Ok(true);
+    /// `interim` is the report on the case, unless it has no round yet.
+    fn if_open(&self, case: usize, interim: Option<&Report>) -> Option<OpenCase> {
+        let rounds = self.forks.rounds(case).filter(|&rounds| rounds < self.max_forks)?;
+        let Some(report) = interim else { return Some(OpenCase { case, rounds, promise: 0.0 }) };
+        let of_rows = report.comparisons.iter().filter(|row| row.undecided).map(promise);
+        let of_growth = report.growth.iter().filter(|growth| growth.undecided).map(|growth| growth.welch.t);
+        Some(OpenCase { case, rounds, promise: of_rows.chain(of_growth).reduce(f64::max)? })
     }
-    let inputs = forks.inputs(case..case + 1, design);
-    let mut options = design.options.clone();
-    options.metrics.retain(|metric| {
-        inputs.iter().flat_map(|input| &input.entries).any(|entry| entry.secondary(metric).is_some())
-    });
-    Ok(compare(&inputs, &options)?.comparisons().iter().any(|row| row.undecided))
+
+    /// The cases that get a round next: of those that there is time for, the ones with the fewest rounds.
+    fn next_pass(&self, open: &[OpenCase], affordable: Option<usize>) -> Vec<usize> {
+        let mut served = open.to_vec();
+        if let Some(affordable) = affordable
+            && open.iter().all(|open| open.rounds >= StoppingRule::FEWEST_FORKS)
+        {
+            served.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+            let mut promised = 0;
+            served.retain(|open| {
+                let has_room = promised == 0 || promised < affordable;
+                promised += self.likely_rounds_left(open);
+                has_room
+            });
+        }
+        let fewest = served.iter().map(|open| open.rounds).min();
+        served.into_iter().filter(|open| Some(open.rounds) == fewest).map(|open| open.case).collect()
+    }
+
+    /// A case that is open by now usually needs about half of the rounds that it may still have.
+    fn likely_rounds_left(&self, open: &OpenCase) -> usize {
+        (self.max_forks - open.rounds).div_ceil(2)
+    }
+
+    fn rounds_left(&self, open: &[OpenCase]) -> RoundsLeft {
+        [StoppingRule::FEWEST_FORKS, self.max_forks]
+            .map(|target| open.iter().map(|open| target.saturating_sub(open.rounds).max(1)).sum())
+    }
+}
+
+/// By how many standard errors a row lies above its limit.
+fn promise(row: &Comparison) -> f64 {
+    let (Some(test), Some(overhead)) = (row.welch, row.overhead) else { return 0.0 };
+    let (log_ratio, null) = (overhead.estimate.ln_1p(), row.limit.null());
+    if log_ratio == null {
+        0.0
+    } else {
+        test.t * (log_ratio - row.limit.fraction.ln_1p()) / (log_ratio - null)
+    }
 }

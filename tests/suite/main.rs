@@ -16,3 +16,4 @@ mod robustness;
 mod round_trip;
 mod statistics;
 mod stored;
+mod turns;

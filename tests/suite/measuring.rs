@@ -8,36 +8,46 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// The workload with `Trouble.java` added, built once.
-static JAR: LazyLock<PathBuf> = LazyLock::new(|| {
-    let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("workload");
-    let source = "src/main/java/jmhstat/workload/NativeMemory.java";
-    let workload = ["pom.xml", source].map(|name| (format!("data/workload/{name}"), name));
-    for (from, to) in workload
-        .into_iter()
-        .chain([("tests/fixtures/Trouble.java".into(), "src/main/java/trouble/Trouble.java")])
-    {
-        std::fs::create_dir_all(project.join(to).parent().unwrap()).unwrap();
-        std::fs::copy(Path::new(ROOT).join(from), project.join(to)).unwrap();
-    }
-    Ran::from(Command::new("mvn").args(["-q", "-B", "package"]).current_dir(&project).output().unwrap())
-        .ends(0, &[]);
-    project.join("target/benchmarks.jar")
-});
+pub static JAR: LazyLock<PathBuf> = LazyLock::new(|| build_jar("1.37"));
 
-/// A directory with the jar in it, and the machine to itself: only one JMH runs at a time.
-fn lab() -> (Dir, MutexGuard<'static, ()>) {
+/// Builds the workload and `Trouble.java` with this version of JMH.
+pub fn build_jar(jmh_version: &str) -> PathBuf {
+    let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("workload-{jmh_version}"));
+    let sources = Path::new(ROOT).join("data/workload/src/main/java/jmhstat/workload").read_dir().unwrap();
+    let sources = sources
+        .map(|source| source.unwrap().path())
+        .chain([Path::new(ROOT).join("tests/fixtures/Trouble.java")]);
+    std::fs::create_dir_all(project.join("src/main/java")).unwrap();
+    for source in sources {
+        std::fs::copy(&source, project.join("src/main/java").join(source.file_name().unwrap())).unwrap();
+    }
+    std::fs::write(project.join("pom.xml"), data("workload/pom.xml")).unwrap();
+    let mut maven = Command::new("mvn");
+    // One benchmark's name is not ASCII, and the compiler names a file after it.
+    maven.args(["-q", "-B", "package", &format!("-Djmh.version={jmh_version}")]).env("LC_ALL", "C.UTF-8");
+    Ran::from(maven.current_dir(&project).output().unwrap()).ends(0, &[]);
+    project.join("target/benchmarks.jar")
+}
+
+/// The machine for one test alone: only one JMH runs at a time.
+pub fn machine() -> MutexGuard<'static, ()> {
     static MACHINE: Mutex<()> = Mutex::new(());
-    let alone = MACHINE.lock().unwrap_or_else(|failed| failed.into_inner());
+    MACHINE.lock().unwrap_or_else(|failed| failed.into_inner())
+}
+
+/// A directory with the jar in it as `b.jar`, and the machine.
+pub fn lab() -> (Dir, MutexGuard<'static, ()>) {
+    let alone = machine();
     (Dir::new().with("b.jar", std::fs::read(&*JAR).unwrap()), alone)
 }
 
 const SLOWER: &str = "run b.jar --variant a= --variant b=-Dsleep=40 --max-forks 4";
 
-fn start(dir: &Dir, line: &str) -> Child {
+pub fn start(dir: &Dir, line: &str) -> Child {
     dir.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn wait_until(condition: impl Fn() -> bool) {
+pub fn wait_until(condition: impl Fn() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
@@ -45,9 +55,17 @@ fn wait_until(condition: impl Fn() -> bool) {
     }
 }
 
-fn forks(dir: &Dir, label: &str) -> Vec<Value> {
+pub fn forks(dir: &Dir, label: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(dir.path(&format!("jmhstat-run/{label}.json")));
     text.map_or_else(|_| Vec::new(), |text| serde_json::from_str(&text).unwrap())
+}
+
+/// The command lines of the living processes that have `mark` in theirs.
+#[cfg(target_os = "linux")]
+pub fn processes_with(mark: &str) -> Vec<String> {
+    let processes = std::fs::read_dir("/proc").unwrap().flatten();
+    let lines = processes.filter_map(|process| std::fs::read_to_string(process.path().join("cmdline")).ok());
+    lines.filter(|line| line.contains(mark)).collect()
 }
 
 #[test]
@@ -64,6 +82,11 @@ fn a_bad_request_is_refused_before_anything_is_written() {
         .ends(2, &["its own variants"]);
     dir.run("run plain.jar --nmt --against $RUNS/mixed.json").ends(2, &["--against"]);
     dir.run("run plain.jar --nmt --against $DATA/nmt-table.txt").ends(2, &["not a JMH benchmarks jar"]);
+    dir.run("run plain.jar --nmt --turn 50").ends(2, &["50ms"]);
+    dir.run("run plain.jar --nmt --threads 2 -- -t1").ends(2, &["--threads"]);
+    let mut overridden = dir.command("run plain.jar --variant a= --variant b=-Dslow=true");
+    Ran::from(overridden.env("_JAVA_OPTIONS", "-Dslow=true").output().unwrap())
+        .ends(2, &["_JAVA_OPTIONS gives -Dslow=true"]);
     assert!(!dir.path("jmhstat-run").exists());
 }
 
@@ -99,7 +122,7 @@ fn annotated_flags_and_awkward_parameters_survive() {
 #[ignore = "needs Java"]
 fn a_throwing_benchmark_and_a_dead_vm_are_failed_rows() {
     let (dir, _alone) = lab();
-    let ran = dir.run("run b.jar --variant a= --variant b=-Dbroken=true -- throwing dying");
+    let ran = dir.run("run b.jar --variant a= --variant b=-Dbroken=true -- throwing$ dying");
     let said = ["2 of 2 failed", "IllegalStateException: planted", "exit code 7"];
     assert_eq!(ran.ends(1, &said).out, dir.run("gate jmhstat-run").out);
 }
@@ -121,7 +144,7 @@ fn a_killed_run_resumes_and_no_other_joins_it() {
     let (dir, _alone) = lab();
     let line = format!("{SLOWER} -- sleeping");
     let mut first = start(&dir, &line);
-    wait_until(|| forks(&dir, "a").len() == 2);
+    wait_until(|| !forks(&dir, "a").is_empty() && !forks(&dir, "b").is_empty());
     first.kill().unwrap();
     first.wait().unwrap();
     let saved = forks(&dir, "a");
@@ -131,6 +154,9 @@ fn a_killed_run_resumes_and_no_other_joins_it() {
     dir.run(&line.replace("=40", "=41")).ends(2, &["other variants"]);
     let dir = dir.with("c.jar", [b"#!".to_vec(), std::fs::read(&*JAR).unwrap()].concat());
     dir.run(&line.replace("b.jar", "c.jar")).ends(2, &["another jar"]);
+    dir.run(&line.replace("--max-forks 4", "--turn fork")).ends(2, &["another --turn"]);
+    Ran::from(dir.command(&line).env("JAVA_TOOL_OPTIONS", "-Dother=1").output().unwrap())
+        .ends(2, &["JAVA_TOOL_OPTIONS"]);
     assert_eq!(forks(&dir, "a"), saved);
 
     dir.run(&line).ends(1, &["going on from", "REGRESSED"]);
@@ -155,11 +181,7 @@ fn ctrl_c_ends_the_jvms_and_reports_what_there_is() {
     use rustix::process::{Pid, Signal, kill_process};
     let (dir, _alone) = lab();
     let mark = format!("-Dmark={}", std::process::id());
-    let is_marked = |process: std::fs::DirEntry| {
-        std::fs::read_to_string(process.path().join("cmdline"))
-            .is_ok_and(|line| line.contains(&mark) && line.contains("ForkedMain"))
-    };
-    let has_fork = || std::fs::read_dir("/proc").unwrap().flatten().any(is_marked);
+    let has_fork = || processes_with(&mark).iter().any(|line| line.contains("ForkedMain"));
     let run = start(
         &dir,
         &format!("run a=b.jar b=b.jar --threshold 900 -- sleeping -r 500ms -jvmArgsAppend={mark}"),
@@ -194,4 +216,141 @@ fn what_keeps_jmh_from_running_is_said_plainly() {
     other.kill().unwrap();
     other.wait().unwrap();
     blocked.ends(2, &["another JMH is running"]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_higher_limit_adds_forks_to_a_finished_run() {
+    let (dir, _alone) = lab();
+    // No interval ends below a threshold of zero unless the candidate is faster, so the row stays open.
+    let line = "run b.jar --variant a= --variant b=-Dsleep=6 --budget 19% --fail-on inconclusive,suspect --fork-noise 900%";
+    dir.run(&format!("{line} --max-forks 3 -- sleeping")).ends(1, &[]);
+    let saved = forks(&dir, "b");
+    dir.run(&format!("{line} -- sleeping")).ends(1, &[]);
+    assert_eq!(forks(&dir, "b"), saved);
+    dir.run(&format!("{line} --max-forks 4 -- sleeping")).ends(1, &["round 4"]);
+    assert!(forks(&dir, "b").starts_with(&saved) && forks(&dir, "b").len() == 4);
+    dir.run(&format!("{line} --max-forks 3 -- sleeping")).ends(2, &["a higher --max-forks"]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_folder_of_version_1_resumes_under_its_own_rule() {
+    let (dir, _alone) = lab();
+    let line = format!("{SLOWER} --turn fork -- sleeping");
+    dir.run(&line).ends(1, &[]);
+    // What version 2 added is taken out again, and so is every fork but the first.
+    let mut manifest: Value = serde_json::from_str(&dir.read("jmhstat-run/manifest.json")).unwrap();
+    let released: Value = serde_json::from_str(&data("../tests/fixtures/run-1/manifest.json")).unwrap();
+    manifest.as_object_mut().unwrap().retain(|key, _| released.get(key).is_some());
+    let manifest = and(
+        manifest,
+        json!({"jmhstat_run": 1, "finished": false, "stopping": {"max_forks": 4, "comparisons": 1}}),
+    );
+    let first_fork = file(forks(&dir, "a").into_iter().take(1));
+    std::fs::remove_file(dir.path("jmhstat-run/b.json")).unwrap();
+    let dir =
+        dir.with("jmhstat-run/manifest.json", manifest.to_string()).with("jmhstat-run/a.json", first_fork);
+
+    dir.run(&line.replace("forks 4", "forks 5")).ends(2, &["cannot be extended"]);
+    let report = dir
+        .run("run b.jar --variant a= --variant b=-Dsleep=40 --format json -- sleeping")
+        .ends(1, &[])
+        .json();
+    assert_eq!(report["settings"]["sequential"], json!({"max_forks": 4, "comparisons": 1, "rule": 1}));
+    assert_eq!([forks(&dir, "a").len(), forks(&dir, "b").len()], [3, 3]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn names_and_flags_arrive_whole_in_any_locale_and_environment() {
+    let (dir, _alone) = lab();
+    let flags = r#"--variant a=-Dsleep=5 --variant b=-Dsleep=40 -- größe parameterised -bm avg -t1 -jvmArgsPrepend '-Dpath=C:\data'"#;
+    let mut run = dir.command(&format!("run b.jar --max-forks 3 --format json {flags} -p text=ü"));
+    Ran::from(run.env("LC_ALL", "C").output().unwrap()).ends(2, &["LC_ALL=C.UTF-8"]);
+
+    let mut run = dir.command(&format!("run b.jar --max-forks 3 --format json {flags} -e parameterised"));
+    let report = Ran::from(run.env("LC_ALL", "C").env("_JAVA_OPTIONS", "-Dsleep=1").output().unwrap())
+        .ends(1, &[])
+        .json();
+    assert_eq!(
+        column(&report["comparisons"], "/benchmark"),
+        json!(["trouble.Trouble.größe", "trouble.Trouble.größe"])
+    );
+    assert_eq!(column(&report["comparisons"], "/params/word"), json!(["straße", "weg"]));
+    assert_eq!(verdicts(&report), json!(["regressed", "regressed"]));
+    assert_eq!(forks(&dir, "b")[0]["jvmArgs"][1], r"-Dpath=C:\data");
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_thin_jar_is_listed_and_checksummed_through_its_class_path() {
+    let (dir, _alone) = lab();
+    let dir = dir.with("thin.txt", "Class-Path: b.jar classes/\n").with("classes/Code.class", "one");
+    assert!(
+        Command::new("jar")
+            .args(["cfm", "thin.jar", "thin.txt"])
+            .current_dir(dir.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let line = format!("{} --report jmhstat-run/report.md -- sleeping", SLOWER.replace("b.jar", "thin.jar"));
+    dir.run(&line.replace("report.md", "b.json")).ends(2, &["b.json", "keeps its measurements"]);
+    dir.run(&line).ends(1, &[]);
+    assert!(dir.read("jmhstat-run/report.md").contains("FAILED"));
+    dir.with("classes/Code.class", "two").run(&line).ends(2, &["Class-Path"]);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_throw_in_the_last_iteration_is_a_failed_row_whatever_the_environment_adds() {
+    let (dir, _alone) = lab();
+    let mut run =
+        dir.command("run b.jar --variant a= --variant b=-Dbroken=true --format json -- throwingLate");
+    let report = Ran::from(run.env("JAVA_TOOL_OPTIONS", "-Dextra=1").output().unwrap()).ends(1, &[]).json();
+    assert_eq!(verdicts(&report), json!(["failed"]));
+    assert_eq!(dir.json("gate jmhstat-run"), report);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn an_old_jmh_keeps_parameters_that_it_garbles() {
+    let _alone = machine();
+    let dir = Dir::new().with("b.jar", std::fs::read(build_jar("1.21")).unwrap());
+    let report =
+        dir.run(&format!("{SLOWER} --format json -- parameterised -p 'text=List<T>;'")).ends(1, &[]).json();
+    assert_eq!(column(&report["comparisons"], "/params/text"), json!(["List<T>;"]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Java"]
+fn memory_threads_and_jdks_are_measured_in_one_run() {
+    let (dir, _alone) = lab();
+    let line = "run b.jar --variant off= --variant on=-XX:NativeMemoryTracking=summary --memory --threads 1,2 \
+                --java old=java --java new=java --max-forks 3 --threshold 900% --format json -- sleeping";
+    let report = dir.run(line).ends(0, &[]).json();
+    let rows = report["comparisons"].as_array().unwrap();
+    let keys: Vec<Value> =
+        rows.iter().map(|row| json!([row["threads"], row["condition"], row["metric"]])).collect();
+    for (threads, jdk) in [(1, "old"), (1, "new"), (2, "old"), (2, "new")] {
+        assert!(
+            ["score", "rss.peak", "nmt.own"]
+                .iter()
+                .all(|metric| keys.contains(&json!([threads, jdk, metric]))),
+            "{keys:?}"
+        );
+    }
+    // A JVM takes some tens of MiB, and NMT's tables some hundreds of KiB.
+    let bytes =
+        |metric: &str| rows.iter().find(|row| row["metric"] == metric).unwrap()["candidate"]["score"].clone();
+    assert_near(&bytes("rss.peak"), 160e6, 140e6);
+    assert_near(&bytes("nmt.own"), 1e6, 0.95e6);
+    let growth = report["growth"].as_array().unwrap();
+    let links = |across: &str, metric: &str| {
+        growth.iter().filter(|link| link["across"] == across && link["metric"] == metric).count()
+    };
+    assert_eq!([links("jdk", "score"), links("threads", "score"), links("jdk", "nmt.own")], [2, 2, 2]);
+    assert_eq!(dir.json("gate jmhstat-run"), report);
 }

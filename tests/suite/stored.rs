@@ -35,7 +35,7 @@ fn a_run_folder_that_lost_a_file_or_is_from_the_future_is_refused() {
     let stored = |name: &str| data(&format!("../tests/fixtures/run-1/{name}"));
     let dir = Dir::new().with("r/manifest.json", stored("manifest.json")).with("r/a.json", stored("a.json"));
     dir.run("gate r").ends(2, &["lacks results"]);
-    dir.with("r/manifest.json", stored("manifest.json").replace("run\": 1", "run\": 2"))
+    dir.with("r/manifest.json", stored("manifest.json").replace("run\": 1", "run\": 99"))
         .run("gate r")
         .ends(2, &["upgrade"]);
 }

@@ -1,6 +1,7 @@
 package jmhstat.workload;
 
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -10,13 +11,12 @@ import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Threads;
 import org.openjdk.jmh.annotations.Warmup;
 import sun.misc.Unsafe;
 
 /**
- * Calls that go through HotSpot's own malloc, which Native Memory Tracking accounts for. One
- * operation handles a batch of blocks that are alive together, as in a real program.
+ * The paths that Native Memory Tracking accounts for: HotSpot's own malloc, and threads. One operation
+ * handles a batch of blocks, as in a real program. Choose the threads with {@code jmhstat run --threads}.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
@@ -46,16 +46,20 @@ public class NativeMemory {
         free();
     }
 
+    /** A direct buffer lives in a block of native memory, which is freed here without waiting for the collector. */
     @Benchmark
-    @Threads(2)
-    public void allocateFreeShared() {
-        allocateFree();
+    public void directBuffers() {
+        for (int i = 0; i < BATCH; i++) {
+            UNSAFE.invokeCleaner(ByteBuffer.allocateDirect((int) size(i)));
+        }
     }
 
+    /** NMT records each thread's stack, and the JVM's own structures for it. */
     @Benchmark
-    @Threads(2)
-    public void allocateReallocateFreeShared() {
-        allocateReallocateFree();
+    public void startThread() throws InterruptedException {
+        Thread thread = new Thread();
+        thread.start();
+        thread.join();
     }
 
     /** Touches no native memory: any overhead reported here is the measurement's own. */
@@ -85,7 +89,7 @@ public class NativeMemory {
         return 16L + 8L * (index % 8);
     }
 
-    private static Unsafe unsafe() {
+    static Unsafe unsafe() {
         try {
             Field field = Unsafe.class.getDeclaredField("theUnsafe");
             field.setAccessible(true);

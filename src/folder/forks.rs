@@ -1,0 +1,168 @@
+//! The forks that a run has so far, by case and variant.
+//!
+//! A fork's round is not stored: it is the fork's place among those of its result. This is where each
+//! entry is given its round and its condition, which is all that `compare` needs to pair it.
+
+use super::manifest::{Case, Manifest};
+use crate::model::{Entry, Identity, Results, Section, StoppingRule};
+use foldhash::HashMap;
+use std::sync::Arc;
+
+/// One variant's forks of one case, oldest first. One start of JMH gives several results where it runs
+/// all the values of a parameter.
+#[derive(Default)]
+struct Series {
+    entries: Vec<Entry>,
+    /// How many forks of each result completed.
+    completed: HashMap<Identity, usize>,
+}
+
+impl Series {
+    fn add(&mut self, mut entry: Entry) {
+        let earlier = self.completed.get(&entry.id).copied().unwrap_or(0);
+        entry.round = Some(earlier + 1);
+        if entry.failure.is_none() {
+            self.completed.insert(entry.id.clone(), earlier + 1);
+        }
+        // The manifest vouches that all these forks ran alike. What they record can still differ, since
+        // a failure knows only the options that it was asked to run with.
+        if let Some(first) = self.entries.first() {
+            entry.environment.clone_from(&first.environment);
+        }
+        self.entries.push(entry);
+    }
+
+    fn rounds(&self) -> usize {
+        self.completed.values().copied().max().unwrap_or(0)
+    }
+
+    /// Whether all that it measures has failed, so that more forks would tell nothing.
+    fn is_lost(&self) -> bool {
+        let failed: Vec<&Identity> =
+            self.entries.iter().filter(|entry| entry.failure.is_some()).map(|entry| &entry.id).collect();
+        !failed.is_empty()
+            && self.completed.keys().all(|id| failed.iter().any(|failure| Case::covers(failure, id)))
+    }
+}
+
+/// Where a variant's entries go among the inputs of `compare`.
+struct Destination {
+    input: usize,
+    condition: Option<Arc<str>>,
+}
+
+pub(crate) struct Forks {
+    /// For each case, the variants that have it, each with its series.
+    cases: Vec<Vec<(usize, Series)>>,
+    labels: Vec<String>,
+    /// For each variant.
+    destinations: Vec<Destination>,
+    rule: StoppingRule,
+}
+
+impl Forks {
+    pub fn new(manifest: &Manifest) -> Self {
+        let labels = manifest.labels();
+        let destinations = manifest.variants.iter().map(|variant| Destination {
+            input: labels.get_index_of(variant.label.as_str()).unwrap_or_default(),
+            condition: variant.condition.as_deref().map(Arc::from),
+        });
+        let cases = manifest
+            .cases
+            .iter()
+            .map(|case| case.variants.iter().map(|&variant| (variant, Series::default())).collect());
+        Self {
+            cases: cases.collect(),
+            destinations: destinations.collect(),
+            labels: labels.into_iter().map(str::to_owned).collect(),
+            rule: manifest.stopping.clone(),
+        }
+    }
+
+    pub fn cases(&self) -> std::ops::Range<usize> {
+        0..self.cases.len()
+    }
+
+    pub fn add(&mut self, case: usize, variant: usize, entries: impl IntoIterator<Item = Entry>) {
+        if let Some((_, series)) = self.cases[case].iter_mut().find(|(other, _)| *other == variant) {
+            let condition = &self.destinations[variant].condition;
+            entries
+                .into_iter()
+                .for_each(|entry| series.add(Entry { section: 0, condition: condition.clone(), ..entry }));
+        }
+    }
+
+    /// The variants of a case that have not failed, each with its number of forks.
+    pub fn alive(&self, case: usize) -> impl Iterator<Item = (usize, usize)> {
+        let alive = self.cases[case].iter().filter(|(_, series)| !series.is_lost());
+        alive.map(|(variant, series)| (*variant, series.rounds()))
+    }
+
+    /// How many rounds all of them have; `None` where all have failed.
+    pub fn rounds(&self, case: usize) -> Option<usize> {
+        self.alive(case).map(|(_, forks)| forks).min()
+    }
+
+    /// An input for each label, with the forks of these cases. Those of an interrupted round have no
+    /// partners yet, and are left out.
+    pub fn inputs(&self, cases: std::ops::Range<usize>) -> Vec<Results> {
+        let empty = Results {
+            sections: vec![Section::default()],
+            stopping: Some(self.rule.clone()),
+            ..Results::default()
+        };
+        let mut inputs: Vec<Results> =
+            self.labels.iter().map(|label| empty.clone().labelled(label)).collect();
+        for case in cases {
+            let whole_rounds = self.rounds(case).unwrap_or(usize::MAX);
+            for (variant, series) in &self.cases[case] {
+                let kept = series
+                    .entries
+                    .iter()
+                    .filter(|entry| entry.failure.is_some() || entry.round <= Some(whole_rounds));
+                inputs[self.destinations[*variant].input].entries.extend(kept.cloned());
+            }
+        }
+        inputs
+    }
+}
+
+/// Finds the case that a saved result belongs to, without trying every case.
+pub(super) struct CaseIndex<'m> {
+    manifest: &'m Manifest,
+    by_identity: HashMap<&'m Identity, usize>,
+    /// For each benchmark, the lists of parameters that its cases choose values for.
+    chosen: HashMap<&'m str, Vec<Vec<&'m str>>>,
+}
+
+impl<'m> CaseIndex<'m> {
+    pub fn new(manifest: &'m Manifest) -> Self {
+        let mut chosen: HashMap<&str, Vec<Vec<&str>>> = HashMap::default();
+        for case in &manifest.cases {
+            let names: Vec<&str> = case.id.params.iter().map(|(name, _)| name).collect();
+            let known = chosen.entry(&case.id.benchmark).or_default();
+            if !known.contains(&names) {
+                known.push(names);
+            }
+        }
+        Self { manifest, by_identity: manifest.cases.iter().map(|case| &case.id).zip(0..).collect(), chosen }
+    }
+
+    /// The case among `variant`'s that `id` belongs to.
+    pub fn find(&self, variant: usize, id: &Identity) -> Option<usize> {
+        for names in self.chosen.get(id.benchmark.as_str())? {
+            let mut wanted = id.clone();
+            wanted.params.retain(|name, _| names.contains(&name));
+            for threads in [id.threads, None] {
+                wanted.threads = threads;
+                match self.by_identity.get(&wanted) {
+                    Some(&case) if self.manifest.cases[case].variants.contains(&variant) => {
+                        return Some(case);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,185 @@
+//! The folder that a run leaves: how it is laid out, read and written.
+//!
+//! It holds a [manifest], and for each variant JMH's JSON with one record for each fork, and JMH's log.
+//! It holds no verdict. Those follow from the [forks] and the stopping rule whenever they are wanted,
+//! so a run can be resumed, and judged again anywhere. Nothing here starts a JVM.
+
+mod forks;
+mod manifest;
+mod turn;
+#[cfg(feature = "cli")]
+mod writer;
+
+pub(crate) use forks::Forks;
+pub(crate) use manifest::Manifest;
+pub(crate) use turn::Turn;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    manifest::{Case, Failure, Fallback, VERSION, Variant, is_label, is_label_char, told_apart_by},
+    writer::{FinishedFork, FolderWriter},
+};
+
+use crate::compare::{Report, compare};
+use crate::error::{Error, ErrorKind, Result};
+use crate::group::{OrderedMap, group_by};
+use crate::model::{Entry, Note, NoteCode, Results, words};
+use crate::policy::Options;
+use crate::read::{RUN_KEY, RUN_MANIFEST, Reader};
+use forks::CaseIndex;
+use std::path::{Path, PathBuf};
+
+const LOGS: &str = "logs";
+
+/// The folder that `jmhstat run` measured into.
+///
+/// ```
+/// let run = jmhstat::RunFolder::open("tests/fixtures/run-1")?;
+/// assert!(!run.report()?.passed());
+///
+/// // The same forks, judged by other options.
+/// let lenient = jmhstat::compare(&run.results()?, &run.options().budget("b", 20.0))?;
+/// assert!(!lenient.comparisons()[0].fails());
+/// # Ok::<(), jmhstat::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RunFolder {
+    pub(crate) path: PathBuf,
+    pub(crate) manifest: Manifest,
+}
+
+impl RunFolder {
+    /// Opens the run in the directory `path`. It is an error if there is none.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let cause = format!("is not the folder of a run: it has no {RUN_MANIFEST} of jmhstat's");
+        Self::find(path)?.ok_or_else(|| Error::new(ErrorKind::NotJmh, cause).in_file(path.display()))
+    }
+
+    /// The options that the run was measured with.
+    pub fn options(&self) -> Options {
+        self.manifest.complete(self.manifest.options.options())
+    }
+
+    /// The results of each variant. They remember their rounds, so [`compare`] pairs their forks.
+    pub fn results(&self) -> Result<Vec<Results>> {
+        self.inputs(true)
+    }
+
+    /// The verdicts that the run itself gave.
+    pub fn report(&self) -> Result<Report> {
+        compare(&self.results()?, &self.options())
+    }
+
+    /// The run in the directory `path`, if it holds one.
+    pub(crate) fn find(path: &Path) -> Result<Option<Self>> {
+        let file = path.join(RUN_MANIFEST);
+        if !file.is_file() {
+            return Ok(None);
+        }
+        let text = String::from_utf8_lossy(&std::fs::read(&file).map_err(Error::io(&file))?).into_owned();
+        // An empty one is taken for a run's, or its variants would be read as one input.
+        if !text.contains(RUN_KEY) && !text.is_empty() {
+            return Ok(None);
+        }
+        let manifest = Manifest::parse(&text).map_err(|error| error.in_file(file.display()))?;
+        Ok(Some(Self { path: path.to_owned(), manifest }))
+    }
+
+    /// An input for each variant. Only the logs have profiles, and reading those takes longer.
+    pub(crate) fn inputs(&self, with_profiles: bool) -> Result<Vec<Results>> {
+        let forks = self.forks(with_profiles)?;
+        let mut inputs = forks.inputs(forks.cases());
+        if inputs.iter().all(|input| input.entries.is_empty()) {
+            let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
+            return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
+        }
+        inputs.iter_mut().for_each(|input| input.unfinished = !self.manifest.finished);
+        inputs[0].notes = self.notes_on_fallbacks();
+        Ok(inputs)
+    }
+
+    pub(crate) fn forks(&self, with_profiles: bool) -> Result<Forks> {
+        let (mut forks, index) = (Forks::new(&self.manifest), CaseIndex::new(&self.manifest));
+        for variant in 0..self.manifest.variants.len() {
+            for entry in self.entries(variant, with_profiles)? {
+                let Some(case) = index.find(variant, &entry.id) else {
+                    let cause = format!("{} is not among the run's benchmarks", entry.id);
+                    return Err(
+                        Error::new(ErrorKind::Malformed, cause).in_file(self.results_file(variant).display())
+                    );
+                };
+                forks.add(case, variant, [entry]);
+            }
+        }
+        // Of a finished run, what is absent was lost, and must not shrink the gate.
+        if self.manifest.finished && forks.cases().any(|case| forks.rounds(case) == Some(0)) {
+            let cause = "lacks results that its manifest lists";
+            return Err(Error::new(ErrorKind::Malformed, cause).in_file(self.path.display()));
+        }
+        Ok(forks)
+    }
+
+    /// One variant's forks in the order in which they ran, and then its failures.
+    fn entries(&self, variant: usize, with_profiles: bool) -> Result<Vec<Entry>> {
+        let mut entries = entries_if_any(&self.results_file(variant))?;
+        if with_profiles && self.manifest.jmh_args.iter().any(|argument| argument.contains("-prof")) {
+            let logged = entries_if_any(&self.log_file(variant))?;
+            let mut logged: OrderedMap<_, _> = group_by(logged, |entry| entry.id.clone())
+                .into_iter()
+                .map(|(id, forks)| (id, forks.into_iter()))
+                .collect();
+            for entry in &mut entries {
+                entry.profiles.extend(
+                    logged
+                        .get_mut(&entry.id)
+                        .and_then(Iterator::next)
+                        .into_iter()
+                        .flat_map(|fork| fork.profiles),
+                );
+            }
+        }
+        let failures = self.manifest.failures.iter().filter(|failure| failure.variant == variant);
+        entries.extend(failures.map(manifest::Failure::entry));
+        Ok(entries)
+    }
+
+    /// Says once for each reason which cases could not take the turns that were asked for.
+    fn notes_on_fallbacks(&self) -> Vec<Note> {
+        let latest: OrderedMap<usize, _> =
+            self.manifest.fallbacks.iter().map(|fallback| (fallback.case, fallback)).collect();
+        let not_short = latest.into_values().filter(|fallback| !matches!(fallback.turn, Turn::Time(_)));
+        let groups = group_by(not_short, |fallback| (fallback.turn, &fallback.reason));
+        let notes = groups.into_iter().map(|((turn, reason), fallbacks)| {
+            let how = if turn == Turn::Fork {
+                "ran one whole fork after another"
+            } else {
+                "alternated whole iterations"
+            };
+            let note = Note::new(
+                NoteCode::LongTurns,
+                format!("the variants {how}, and not short turns, because {reason}"),
+            );
+            if fallbacks.len() == self.manifest.cases.len() {
+                return note;
+            }
+            note.about(words::listed(
+                fallbacks.iter().map(|fallback| &self.manifest.cases[fallback.case].id),
+                3,
+            ))
+        });
+        notes.collect()
+    }
+
+    fn results_file(&self, variant: usize) -> PathBuf {
+        self.path.join(format!("{}.json", self.manifest.variants[variant].file_stem()))
+    }
+
+    fn log_file(&self, variant: usize) -> PathBuf {
+        self.path.join(LOGS).join(format!("{}.log", self.manifest.variants[variant].file_stem()))
+    }
+}
+
+/// A variant has no files until its first fork has ended.
+fn entries_if_any(file: &Path) -> Result<Vec<Entry>> {
+    if file.exists() { Ok(Reader::new().open(file)?.entries) } else { Ok(Vec::new()) }
+}

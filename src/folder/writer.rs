@@ -1,0 +1,177 @@
+//! Writes to a run folder, so that a kill at any moment loses at most the round that was running.
+//!
+//! Every file but the logs is replaced atomically. The files of a round are all written out before the
+//! first is moved into place, and a round that was still cut in two is completed when the run resumes.
+
+use super::manifest::{Failure, Fallback, Manifest};
+use super::{LOGS, RunFolder};
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::Staged;
+use crate::read::RUN_MANIFEST;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Where the files of running forks lie. Whatever a killed run left there is removed.
+const SCRATCH: &str = ".scratch";
+
+/// What one start of JMH left.
+pub(crate) struct FinishedFork {
+    pub variant: usize,
+    /// In JMH's JSON.
+    pub records: Vec<Value>,
+    pub failures: Vec<Failure>,
+    pub log: Vec<u8>,
+}
+
+/// A run folder that no other process writes to while this lives.
+pub(crate) struct FolderWriter {
+    pub folder: RunFolder,
+    _lock: File,
+}
+
+impl FolderWriter {
+    /// Takes the folder at `path`, and makes it if need be. `manifest_for` is given the run that is
+    /// already there, if that has any fork, and says what the manifest is to be.
+    pub fn claim(
+        path: &Path,
+        manifest_for: impl FnOnce(Option<&RunFolder>) -> Result<Manifest>,
+    ) -> Result<Self> {
+        fs::create_dir_all(path).map_err(Error::io(path))?;
+        if RunFolder::find(path)?.is_none() && has_visible_files(path)? {
+            return Err(Error::usage("is not empty, and is no run's folder; choose another with --out")
+                .in_file(path.display()));
+        }
+        let lock = lock(path)?;
+        let stored = RunFolder::find(path)?.filter(RunFolder::has_forks);
+        let manifest = manifest_for(stored.as_ref())?;
+        let writer = Self { folder: RunFolder { path: path.to_owned(), manifest }, _lock: lock };
+        writer.staged_manifest()?.commit()?;
+        writer.remove_scratch();
+        fs::create_dir_all(path.join(LOGS)).map_err(Error::io(path))?;
+        Ok(writer)
+    }
+
+    /// A directory for files that are of no use once the run has ended.
+    pub fn scratch(&self) -> PathBuf {
+        self.folder.path.join(SCRATCH)
+    }
+
+    fn remove_scratch(&self) {
+        // It may not exist, and what cannot be removed does no harm.
+        let _ = fs::remove_dir_all(self.scratch());
+    }
+
+    pub fn save_round(&mut self, forks: &[FinishedFork]) -> Result<()> {
+        let mut files = Vec::new();
+        if forks.iter().any(|fork| !fork.failures.is_empty()) {
+            self.folder.manifest.failures.extend(forks.iter().flat_map(|fork| &fork.failures).cloned());
+            files.push(self.staged_manifest()?);
+        }
+        for fork in forks.iter().filter(|fork| !fork.records.is_empty()) {
+            files.push(with_more_records(&self.folder.results_file(fork.variant), &fork.records)?);
+        }
+        for fork in forks {
+            let path = self.folder.log_file(fork.variant);
+            let log = File::options().append(true).create(true).open(&path);
+            log.and_then(|mut log| log.write_all(&fork.log)).map_err(Error::io(&path))?;
+        }
+        files.into_iter().try_for_each(Staged::commit)
+    }
+
+    pub fn add_fallbacks(&mut self, fallbacks: impl IntoIterator<Item = Fallback>) -> Result<()> {
+        self.folder.manifest.fallbacks.extend(fallbacks);
+        self.staged_manifest()?.commit()
+    }
+
+    pub fn set_finished(&mut self, finished: bool) -> Result<()> {
+        self.folder.manifest.finished = finished;
+        self.staged_manifest()?.commit()
+    }
+
+    fn staged_manifest(&self) -> Result<Staged> {
+        let file = self.folder.path.join(RUN_MANIFEST);
+        let text = serde_json::to_string_pretty(&self.folder.manifest)
+            .map_err(|cause| Error::usage(cause).in_file(file.display()))?;
+        Staged::new(&file, (text + "\n").as_bytes())
+    }
+}
+
+impl Drop for FolderWriter {
+    fn drop(&mut self) {
+        self.remove_scratch();
+    }
+}
+
+impl RunFolder {
+    fn has_forks(&self) -> bool {
+        !self.manifest.failures.is_empty()
+            || (0..self.manifest.variants.len()).any(|variant| self.results_file(variant).exists())
+    }
+
+    /// Whether `file` is, or would become, one of the files that hold this run.
+    pub(crate) fn keeps_data_in(&self, file: &Path) -> bool {
+        let results = (0..self.manifest.variants.len()).map(|variant| self.results_file(variant));
+        // Some file systems take no notice of case.
+        let wanted = resolved(file);
+        results
+            .chain([self.path.join(RUN_MANIFEST)])
+            .any(|kept| resolved(&kept).as_os_str().eq_ignore_ascii_case(&wanted))
+    }
+
+    /// The start of the first variant's log, which shows what its JVM picked up from the environment.
+    pub(crate) fn start_of_log(&self) -> String {
+        let lines = File::open(self.log_file(0))
+            .into_iter()
+            .flat_map(|log| std::io::BufRead::lines(std::io::BufReader::new(log)));
+        lines
+            .map_while(std::io::Result::ok)
+            .take_while(|line| !line.starts_with('#'))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+/// The path with its links and `..` resolved, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        if part == std::path::Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+fn has_visible_files(directory: &Path) -> Result<bool> {
+    let mut files = directory.read_dir().map_err(Error::io(directory))?.flatten();
+    Ok(files.any(|file| !file.file_name().to_string_lossy().starts_with('.')))
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let file =
+        File::options().append(true).create(true).open(folder.join(".lock")).map_err(Error::io(folder))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            Err(Error::usage("another jmhstat is measuring into it").in_file(folder.display()))
+        }
+        Err(TryLockError::Error(cause)) => Err(Error::io(folder)(cause)),
+    }
+}
+
+/// The JSON array in `file`, with `records` after those that it has.
+fn with_more_records(file: &Path, records: &[Value]) -> Result<Staged> {
+    let text =
+        if file.exists() { fs::read_to_string(file).map_err(Error::io(file))? } else { "[]".to_owned() };
+    let earlier: Vec<&RawValue> = serde_json::from_str(&text)
+        .map_err(|cause| Error::new(ErrorKind::Malformed, cause).in_file(file.display()))?;
+    let all: Vec<String> =
+        earlier.iter().map(ToString::to_string).chain(records.iter().map(Value::to_string)).collect();
+    Staged::new(file, format!("[\n    {}\n]\n", all.join(",\n    ")).as_bytes())
+}
