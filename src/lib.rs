@@ -28,6 +28,8 @@ mod cli;
 mod compare;
 mod error;
 #[cfg(feature = "cli")]
+mod explain;
+#[cfg(feature = "cli")]
 mod file;
 mod folder;
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 //! Reads the inputs that the command line names, side by side.
 
 use crate::error::{Error, Result};
+use crate::explain;
 use crate::folder::RunFolder;
 use crate::model::Results;
 use crate::parallel;
@@ -52,7 +53,8 @@ fn is_stdin(path: &Path) -> bool {
 
 impl Inputs {
     pub fn of_run(folder: RunFolder, with_profiles: bool) -> Result<Self> {
-        Ok(Self { all: folder.inputs(with_profiles)?, runs: vec![folder], named: 1 })
+        let all = if with_profiles { explain::inputs_with_profiles(&folder) } else { folder.inputs(false) }?;
+        Ok(Self { all, runs: vec![folder], named: 1 })
     }
 
     pub fn read(arguments: &[PathBuf], with_profiles: bool) -> Result<Self> {

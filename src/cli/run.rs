@@ -8,6 +8,7 @@ use super::settings::Settings;
 use super::{Exit, compare};
 use crate::compare::compare_against;
 use crate::error::Result;
+use crate::explain;
 use crate::folder::Turn;
 use crate::git::command_line;
 use crate::model::StoppingRule;
@@ -76,6 +77,11 @@ impl Run {
 
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
         let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
+        if measuring.explains(sides.is_some()) {
+            let regressed = report.comparisons.iter_mut().filter(|row| explain::is_wanted(row)).collect();
+            let changed_files = sides.as_ref().map(|sides| &sides.changed_files[..]);
+            explain::explain(&mut experiment, &report.baseline, regressed, changed_files);
+        }
         if let Some(sides) = sides {
             let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
             report.next_command =
@@ -104,6 +110,12 @@ pub(super) struct Measuring {
     /// The most forks a side for one benchmark; raise it to add forks to a finished run [default: 30]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(StoppingRule::FEWEST_FORKS as i64..))]
     max_forks: Option<u16>,
+    /// Profile the benchmarks that regressed, and name the methods responsible [default: with --git and in bisect]
+    #[arg(long, overrides_with = "no_explain")]
+    explain: bool,
+    /// Do not profile the benchmarks that regressed
+    #[arg(long)]
+    no_explain: bool,
     /// Stop after this long, such as 30m, and report what there is
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub time_limit: Option<Duration>,
@@ -116,6 +128,11 @@ pub(super) struct Measuring {
 }
 
 impl Measuring {
+    /// Whether regressions are to be profiled, in a command that does so `by_default` or does not.
+    pub fn explains(&self, by_default: bool) -> bool {
+        self.explain || (by_default && !self.no_explain)
+    }
+
     /// A request that has no jars or variants yet.
     pub fn request(&self, config: &Config) -> Request {
         Request {

@@ -140,10 +140,19 @@ impl Profile {
         Self { file: Some(Box::new(file)), ..Self::default() }
     }
 
+    /// Stands for a profile that could not be made. The reason is shown wherever it would have been used.
+    #[cfg(feature = "cli")]
+    pub fn unavailable(reason: String) -> Self {
+        let file = ProfileFile { contents: OnceLock::from(Err(reason)), ..ProfileFile::default() };
+        Self { file: Some(Box::new(file)), ..Self::default() }
+    }
+
     /// This profile, or those that it is a placeholder for.
     pub fn contents(&self) -> Result<&[Self], &str> {
         let Some(file) = &self.file else { return Ok(std::slice::from_ref(self)) };
-        let Some(read) = file.reader else { return Ok(&[]) };
-        file.contents.get_or_init(|| read(file)).as_deref().map_err(String::as_str)
+        file.contents
+            .get_or_init(|| file.reader.map_or(Ok(Vec::new()), |read| read(file)))
+            .as_deref()
+            .map_err(String::as_str)
     }
 }

@@ -24,24 +24,27 @@ pub(crate) struct Explanation {
 }
 
 impl Explanation {
-    /// Explains the change in `metric`. It is empty unless both sides were profiled.
-    pub fn between(base: &Cell<'_>, candidate: &Cell<'_>, metric: &str) -> Self {
-        Self::of_row(base, candidate, metric, None)
+    /// What a profile must have sampled to explain a metric. Of most metrics no profile tells anything.
+    pub fn quantity_of(metric: &str) -> Option<Quantity> {
+        match metric {
+            SCORE => Some(Quantity::Time),
+            _ => is_allocation_metric(metric).then_some(Quantity::Allocation),
+        }
     }
 
-    /// As [`Self::between`]. `overhead` is the row's, where its verdict is that it regressed. If one
-    /// method holds all the time then the two profiles look alike, and only that verdict tells a
-    /// longer loop from noise.
+    /// Explains the change in `metric`. It is empty unless both sides were profiled.
+    ///
+    /// `overhead` is the row's, where its verdict is that it regressed. If one method holds all the
+    /// time then the two profiles look alike, and only that verdict tells a longer loop from noise.
     pub fn of_row(base: &Cell<'_>, candidate: &Cell<'_>, metric: &str, overhead: Option<f64>) -> Self {
-        let quantity = match metric {
-            SCORE => Quantity::Time,
-            _ if is_allocation_metric(metric) => Quantity::Allocation,
-            _ => return Self::default(),
-        };
-        let [base, candidate] = [base, candidate].map(Side::from);
+        Self::of_sides(&base.into(), &candidate.into(), metric, overhead)
+    }
+
+    pub fn of_sides(base: &Side<'_>, candidate: &Side<'_>, metric: &str, overhead: Option<f64>) -> Self {
+        let Some(quantity) = Self::quantity_of(metric) else { return Self::default() };
         let profiles = base.profiles().chain(candidate.profiles());
         let mut explanation = Self { notes: read_files(profiles), ..Self::default() };
-        for pair in Pair::all(&base, &candidate) {
+        for pair in Pair::all(base, candidate) {
             if quantity == Quantity::Allocation && pair.quantity() != quantity {
                 continue;
             }

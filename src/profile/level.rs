@@ -77,15 +77,17 @@ impl Levels {
 
 /// The forks of the verdict tell it if they ran with `-prof gc`, and else those that were profiled may.
 fn bytes_per_op(side: &Side<'_>, summary: &Summary<'_>) -> Option<f64> {
-    let metrics =
-        side.runs.iter().flat_map(|run| &run.secondary).filter(|(name, _)| is_allocation_metric(name));
-    // A figure too small for a log to print is as good as 0.
-    let mut bytes: Vec<f64> =
-        metrics.filter_map(|(_, metric)| metric.score.or(metric.approximate.then_some(0.0))).collect();
+    let mut bytes: Vec<f64> = side.runs.iter().filter_map(|run| allocated_bytes(run)).collect();
     if bytes.is_empty() {
         bytes.extend(summary.forks.iter().filter_map(|fork| fork.bytes_per_op));
     }
     (!bytes.is_empty()).then(|| average(&bytes))
+}
+
+/// The bytes per operation that `-prof gc` counted. A figure too small for a log to print is as good as 0.
+pub(crate) fn allocated_bytes(run: &Entry) -> Option<f64> {
+    let (_, metric) = run.secondary.iter().find(|(name, _)| is_allocation_metric(name))?;
+    metric.score.or(metric.approximate.then_some(0.0))
 }
 
 /// A side's time per operation, and the variance of its logarithm.
@@ -108,7 +110,7 @@ fn fork_times(run: &Entry, unit: &Unit) -> Vec<f64> {
     if times.is_empty() { time_per_op(run, unit).into_iter().collect() } else { times }
 }
 
-fn time_per_op(run: &Entry, unit: &Unit) -> Option<f64> {
+pub(crate) fn time_per_op(run: &Entry, unit: &Unit) -> Option<f64> {
     as_time(run.primary.as_ref().filter(|primary| !primary.approximate)?.score?, run, unit)
 }
 

@@ -34,6 +34,8 @@ pub(crate) use flames::{Flame, FlameGraph};
 pub(crate) use shift::Shift;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    level::{allocated_bytes, time_per_op},
+    pair::Side,
     summary::{Hot, Summary},
     survey::{Moved, Profiled, Survey},
 };

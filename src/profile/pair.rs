@@ -16,7 +16,7 @@ const STACK_SAMPLES_PER_SECOND: f64 = 100.0;
 const ASSUMED_SAMPLES: f64 = 1000.0;
 
 /// What one variant has for one case.
-pub(super) struct Side<'a> {
+pub(crate) struct Side<'a> {
     /// The entries that hold its scores.
     pub runs: Vec<&'a Entry>,
     /// The entries that hold its profiles. A log does where the scores come from JSON.

@@ -4,6 +4,7 @@
 mod action;
 mod causes;
 mod common;
+mod explaining;
 mod manual;
 mod measuring;
 mod pairing;

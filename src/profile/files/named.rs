@@ -52,15 +52,15 @@ pub(crate) fn follow(results: &mut Results, origin: &Path) {
 pub(super) fn disown_shared(inputs: &mut [Results]) {
     let mut mentions = HashMap::<PathBuf, usize>::default();
     let profiles = inputs.iter().flat_map(|input| &input.entries).flat_map(|entry| &entry.profiles);
-    for file in profiles.filter_map(|profile| profile.file.as_ref()) {
+    for file in profiles.filter_map(|profile| profile.file.as_ref()).filter(|file| file.reader.is_some()) {
         *mentions.entry(file.path.clone()).or_default() += 1;
     }
     for input in inputs {
         let mut example = None;
         for entry in &mut input.entries {
-            let shared = entry
-                .profiles
-                .extract_if(.., |profile| profile.file.as_ref().is_some_and(|file| mentions[&file.path] > 1));
+            let shared = entry.profiles.extract_if(.., |profile| {
+                profile.file.as_ref().is_some_and(|file| mentions.get(&file.path) > Some(&1))
+            });
             example = shared.last().and_then(|profile| profile.file).or(example);
         }
         if let Some(file) = example {

@@ -14,6 +14,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 /// The names under which the two profiles are listed.
 const TIME_EVENT: &str = "jfr time";
@@ -32,9 +33,8 @@ const LONGEST_PERIOD: f64 = 20.0;
 #[derive(Clone, Copy)]
 pub(crate) enum Window {
     Whole,
-    /// This fraction of the time in which the benchmark ran, at its end. It leaves out the warm-up.
-    #[expect(dead_code)]
-    LastPart(f64),
+    /// The end of the time in which the benchmark ran, which leaves out its warm-up.
+    LastSeconds(f64),
 }
 
 pub(super) fn is_recording(path: &Path) -> bool {
@@ -44,30 +44,30 @@ pub(super) fn is_recording(path: &Path) -> bool {
         && &start == MAGIC
 }
 
-/// `java` is the JVM that made the recording, where the user named it. It must never come from a log,
-/// which anyone may have written, because the program beside it is run.
-pub(crate) fn read(path: &Path, java: Option<&Path>, window: Window) -> Result<Sampled, String> {
+/// `tool` is the `jfr` to run, if the user named a JDK. It must never follow from the `java` that a log
+/// names, since anyone may have written the log.
+pub(crate) fn read(path: &Path, tool: Option<&Path>, window: Window) -> Result<Sampled, String> {
     if !is_recording(path) {
         return Err("it is not a flight recording".to_owned());
     }
-    Ok(profiles(&print(path, java)?, window))
+    Ok(profiles(&print(path, &tool.map_or_else(find_tool, Path::to_owned))?, window))
 }
 
-/// The `jfr` of `java`, else that of `JAVA_HOME`, else that of the `java` on the `PATH`.
-fn tool(java: Option<&Path>) -> PathBuf {
+/// The `jfr` of `JAVA_HOME`, or else that of a `java` on the `PATH`.
+fn find_tool() -> PathBuf {
     let [java_name, jfr_name] = ["java", "jfr"].map(|name| format!("{name}{}", std::env::consts::EXE_SUFFIX));
     let in_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(&java_name));
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&search_path).map(|folder| folder.join(&java_name));
-    let javas = java.map(Path::to_owned).into_iter().chain(in_home).chain(on_path);
+    let javas = in_home.into_iter().chain(on_path);
     let mut tools = javas.filter_map(|java| Some(java.canonicalize().ok()?.with_file_name(&jfr_name)));
     tools.find(|tool| tool.is_file()).unwrap_or_else(|| jfr_name.clone().into())
 }
 
 /// Asks for text and not for JSON, which is twenty times as large: it describes the class loader and
 /// the module of every frame.
-fn print(path: &Path, java: Option<&Path>) -> Result<Recording, String> {
-    let mut command = Command::new(tool(java));
+fn print(path: &Path, tool: &Path) -> Result<Recording, String> {
+    let mut command = Command::new(tool);
     command.args(["-J-Duser.language=en", "-J-Duser.country=US", "-J-Duser.timezone=UTC"]);
     command.args(["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "-J-XX:TieredStopAtLevel=1"]);
     command.args(["print", "--stack-depth", STACK_DEPTH, "--events", &events::wanted()]);
@@ -97,15 +97,18 @@ fn profiles(recording: &Recording, window: Window) -> Sampled {
 
 /// The time from which events count.
 fn start_of(recording: &Recording, window: Window) -> f64 {
-    let Window::LastPart(part) = window else { return f64::NEG_INFINITY };
-    let in_loop = recording.events.iter().filter(|event| recording.frames(event).any(frame::is_timed_loop));
-    let (first, last) = in_loop.fold((f64::INFINITY, f64::NEG_INFINITY), |(first, last), event| {
-        (first.min(event.time), last.max(event.time))
+    let Window::LastSeconds(seconds) = window else { return f64::NEG_INFINITY };
+    // A stack that is too deep has lost JMH's frames. One that has them must be in the timed loop, and
+    // not in a method that tears down.
+    let last = recording.events.iter().rfind(|event| {
+        let is_deep = !recording.frames(event).any(frame::is_generated_or_jmh);
+        is_benchmark_at_work(recording, event)
+            && (is_deep || recording.frames(event).any(frame::is_timed_loop))
     });
-    if first < last { last - part * (last - first) } else { f64::NEG_INFINITY }
+    last.map_or(f64::NEG_INFINITY, |event| event.time - 1000.0 * seconds)
 }
 
-fn time_profile(recording: &Recording, start: f64) -> (Option<Profile>, Option<std::sync::Arc<str>>) {
+fn time_profile(recording: &Recording, start: f64) -> (Option<Profile>, Option<Arc<str>>) {
     let period = sampling_period(recording);
     let mut stacks = Stacks::default();
     for event in recording.events.iter().filter(|event| event.time >= start) {
@@ -211,6 +214,6 @@ mod tests {
     fn the_warm_up_can_be_left_out() {
         let events = [(0, "a.B.cold"), (500, "a.B.cold"), (700, "a.B.warm"), (900, "a.B.warm")]
             .map(|(time, method)| event("ExecutionSample", time, WORKER, "", &[method]));
-        assert_eq!(shares(&events, Window::LastPart(0.4)), [[("a.B.warm".to_owned(), 1.0)]]);
+        assert_eq!(shares(&events, Window::LastSeconds(0.3)), [[("a.B.warm".to_owned(), 1.0)]]);
     }
 }

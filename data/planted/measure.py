@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Measures how often `jmhstat run --explain` names the method that was slowed down.
+
+Usage: measure.py JMHSTAT JAR OUT [REPEATS]
+
+Each repeat runs the suite without and with its slowdowns, into a folder under OUT. Unchanged code
+hardly ever regresses, and so would never be profiled. To test it all the same, each repeat is judged
+again with the slow side's profiles replaced by those of the next repeat's base: the verdict says that
+the benchmark regressed, but the profiles are of the same code.
+"""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+SLOWED_METHODS = {
+    "newCall": "canonical",
+    "longerLoop": "checksum",
+    "onlyMethod": "checksum",
+    "moreAllocation": "receipts",
+    "lock": "count",
+    "contendedLock": "audit",
+    "lostInlining": "discounted",
+    "patternCompiled": "validate",
+    "linearSearch": "inStock",
+    "exceptions": "quantities",
+}
+PROFILES = "causes/profiles.json"
+DEFAULT_REPEATS = 3
+
+
+def regressed_rows(command: list[str]) -> list[Row]:
+    done = subprocess.run([*command, "--format", "json"], stdout=subprocess.PIPE, check=False)
+    if done.returncode not in (0, 1):
+        sys.exit(f"{' '.join(command)} exited with {done.returncode}")
+    return [row for row in json.loads(done.stdout)["comparisons"] if row["verdict"] == "regressed"]
+
+
+def measure(jmhstat: str, jar: str, folder: Path) -> list[Row]:
+    variants = ["--variant", "base=-Dplanted=false", "--variant", "slow=-Dplanted=true"]
+    return regressed_rows([jmhstat, "run", jar, *variants, "--explain", "--max-forks", "6", "--out", str(folder)])
+
+
+def judge_with_unchanged_profiles(jmhstat: str, folder: Path, other: Path) -> list[Row]:
+    store, other_store = (json.loads((path / PROFILES).read_text()) for path in (folder, other))
+    bases = [record for record in store["records"] if record["variant"] == "base"]
+    others = [{**record, "variant": "slow"} for record in other_store["records"] if record["variant"] == "base"]
+    copy = folder.with_name(f"{folder.name}-unchanged")
+    shutil.copytree(folder, copy, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.jfr"))
+    (copy / PROFILES).write_text(json.dumps({**store, "records": bases + others}))
+    in_both = {record["benchmark"] for record in others}
+    return [row for row in regressed_rows([jmhstat, "gate", str(copy)]) if row["benchmark"] in in_both]
+
+
+def table_row(benchmark: str, planted: list[Row], unchanged: list[Row]) -> str:
+    method = f"shop.Orders.{SLOWED_METHODS[benchmark]}"
+    planted, unchanged = ([row for row in rows if row["benchmark"].endswith(f".{benchmark}")] for rows in (planted, unchanged))
+    causes = [[cause["symbol"] for cause in row["causes"]] for row in planted]
+    overheads = [row["overhead"]["estimate"] for row in planted]
+    cells = [
+        f"`{benchmark}`",
+        f"{statistics.median(overheads):+.0%}" if overheads else "-",
+        f"{sum(named[:1] == [method] for named in causes)} of {len(planted)}",
+        f"{sum(any('Bystanders' in name for name in named) for named in causes)} of {len(planted)}",
+        f"{sum(bool(row['causes']) for row in unchanged)} of {len(unchanged)}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    if len(sys.argv) not in (4, 5):
+        sys.exit(__doc__)
+    jmhstat, jar, out = sys.argv[1:4]
+    repeats = int(sys.argv[4]) if len(sys.argv) == 5 else DEFAULT_REPEATS
+    folders = [Path(out, str(repeat + 1)) for repeat in range(repeats)]
+    planted = [row for folder in folders for row in measure(jmhstat, jar, folder)]
+    neighbours = zip(folders, folders[1:] + folders[:1]) if repeats > 1 else []
+    unchanged = [row for folder, other in neighbours for row in judge_with_unchanged_profiles(jmhstat, folder, other)]
+    print("| Benchmark | Slowdown | True method first | A bystander named | Any cause in unchanged code |")
+    print("|---|--:|--:|--:|--:|")
+    for benchmark in SLOWED_METHODS:
+        print(table_row(benchmark, planted, unchanged))
+
+
+if __name__ == "__main__":
+    main()
