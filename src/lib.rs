@@ -24,6 +24,8 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "cli")]
+mod bisect;
+#[cfg(feature = "cli")]
 mod cli;
 mod compare;
 mod error;
@@ -33,7 +35,6 @@ mod explain;
 mod file;
 mod folder;
 #[cfg(feature = "cli")]
-#[allow(dead_code, unused_imports)]
 mod git;
 mod group;
 mod model;

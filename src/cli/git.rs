@@ -1,6 +1,6 @@
 //! The flags that say which commits to build and how, which `run` and `bisect` share.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{Builder, Range, Recipe, Repository, Sides};
 use crate::policy::{Config, Written};
 use crate::process::Stop;
@@ -28,16 +28,6 @@ impl Building {
         };
         Builder::new(Repository::around(Path::new("."))?, recipe, stop)
     }
-
-    /// The flags that were given, for a further command to repeat.
-    pub fn arguments(&self) -> Vec<String> {
-        let flags = [("--build", &self.build), ("--jar", &self.jar)];
-        flags
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value.clone()?]))
-            .flatten()
-            .collect()
-    }
 }
 
 fn flag_or_key(flag: &Option<String>, key: &Option<Written<String>>) -> Option<String> {
@@ -58,20 +48,14 @@ impl FromGit {
     /// Builds both sides, or returns `None` without `--git`. `out` is the run folder, if the user named one.
     pub fn build_sides(&self, config: &Config, out: Option<&Path>, stop: &Stop) -> Result<Option<Sides>> {
         let Some(range) = &self.git else {
-            return match self.building.arguments().first() {
-                Some(flag) => {
-                    Err(crate::Error::usage(format!("{flag} says how to build a commit, so it needs --git")))
-                }
-                None => Ok(None),
-            };
+            if self.building.build.is_some() || self.building.jar.is_some() {
+                return Err(Error::usage("--build and --jar say how to build a commit, so each needs --git"));
+            }
+            return Ok(None);
         };
         let reports =
             config.report.iter().flat_map(|list| &list.0).map(|report| PathBuf::from(&report.value));
         let outputs: Vec<PathBuf> = reports.chain(out.map(Path::to_owned)).collect();
-        let mut sides = Sides::build(&self.building.builder(config, stop)?, range, &outputs)?;
-        if let Some(arguments) = &mut sides.bisect_arguments {
-            arguments.extend(self.building.arguments());
-        }
-        Ok(Some(sides))
+        Sides::build(&self.building.builder(config, stop)?, range, &outputs).map(Some)
     }
 }

@@ -4,6 +4,7 @@
 //! share the [flags] that select and judge, the reading of [inputs], and the [output] of reports.
 //! clap's types go no further than this module.
 
+mod bisect;
 mod compare;
 mod flags;
 mod git;
@@ -74,6 +75,8 @@ impl Colour {
 enum Command {
     /// Measure the variants interleaved, until each verdict is settled, and gate on them
     Run(run::Run),
+    /// Find the commits that made benchmarks slower
+    Bisect(bisect::Bisect),
 
     /// Report which differences are significant; exits 0 whatever it finds
     #[command(after_help = compare::HELP.replace("jmhstat gate", "jmhstat compare"))]
@@ -96,6 +99,7 @@ impl Command {
     fn execute(self) -> Result<Exit> {
         match self {
             Self::Run(command) => command.execute(),
+            Self::Bisect(command) => command.execute(),
 
             Self::Compare(command) => command.execute(false),
             Self::Gate(command) => command.execute(true),

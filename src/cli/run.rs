@@ -85,7 +85,7 @@ impl Run {
         if let Some(sides) = sides {
             let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
             report.next_command =
-                sides.bisect_arguments.as_ref().map(|range| bisect_command(&range[0], arguments));
+                sides.range_to_bisect.as_ref().map(|range| bisect_command(range, arguments));
             report.notes.extend(sides.notes);
         }
         compare::publish(&report, &output)

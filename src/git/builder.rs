@@ -11,9 +11,8 @@ use super::working_tree::WorkingTree;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::words::listed;
 use crate::process::{ProcessTree, Stop};
-use crate::report::printable;
+use crate::run::say;
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -34,18 +33,36 @@ pub(crate) struct Recipe {
 /// How a build ended.
 pub(crate) enum Built {
     Jar(Jar),
-    /// These sources give no jar, for the reason given. Those of another commit may.
-    Failed(String),
+    /// These sources give no jar. Those of another commit may.
+    Failed(Failure),
     /// It was interrupted, or the time limit came.
     Stopped,
 }
 
+pub(crate) struct Failure {
+    /// What went wrong, in one line.
+    pub problem: String,
+    /// The last lines that the build printed.
+    log: Vec<String>,
+}
+
 impl Built {
+    fn failed(problem: String) -> Self {
+        Self::Failed(Failure { problem, log: Vec::new() })
+    }
+
     /// The jar, where nothing can be done without it. `name` says what was built.
     pub fn required(self, name: &str) -> Result<Jar> {
         match self {
             Self::Jar(jar) => Ok(jar),
-            Self::Failed(reason) => Err(Error::usage(format!("{name} could not be built: {reason}"))),
+            Self::Failed(Failure { problem, log }) => {
+                let ending = if log.is_empty() {
+                    String::new()
+                } else {
+                    format!(". Its log ends:\n  {}", log.join("\n  "))
+                };
+                Err(Error::usage(format!("{name} could not be built: {problem}{ending}")))
+            }
             Self::Stopped => {
                 Err(Error::usage(format!("stopped while building {name}; nothing was measured")))
             }
@@ -107,7 +124,7 @@ impl<'a> Builder<'a> {
         let start: PathBuf = checkout.root().iter().chain(&self.repository.start).collect();
         let build = match self.choose_build(&checkout.root(), &start) {
             Ok(build) => build,
-            Err(reason) => return Ok(Built::Failed(reason)),
+            Err(problem) => return Ok(Built::failed(problem)),
         };
         let log = checkout.scratch("build.log");
         let process = ProcessTree::start(&mut self.command(&build, checkout, &log)?).map_err(|cause| {
@@ -125,9 +142,12 @@ impl<'a> Builder<'a> {
             Ok(path) => Ok(Built::Jar(self.cache.put(key, &Jar::read(&path)?)?)),
             Err(problem) => {
                 let command = self.recipe.command.clone().unwrap_or_else(|| command_line(&build.words));
-                let reason = format!("`{command}` {problem}.{}", end_of_log(&log));
                 // The checkout is about to go, and the user knows its files by their paths in the repository.
-                Ok(Built::Failed(reason.replace(&checkout.root().display().to_string(), ".")))
+                let root = checkout.root().display().to_string();
+                Ok(Built::Failed(Failure {
+                    problem: format!("`{command}` {problem}").replace(&root, "."),
+                    log: end_of_log(&log).iter().map(|line| line.replace(&root, ".")).collect(),
+                }))
             }
         }
     }
@@ -210,17 +230,9 @@ fn jdk_version() -> String {
     answer.map(|answer| String::from_utf8_lossy(&answer.stderr).into_owned()).unwrap_or_default()
 }
 
-fn end_of_log(log: &Path) -> String {
+fn end_of_log(log: &Path) -> Vec<String> {
     let bytes = anstream::adapter::strip_bytes(&fs::read(log).unwrap_or_default()).into_vec();
     let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    match &lines[lines.len().saturating_sub(LOG_LINES)..] {
-        [] => String::new(),
-        end => format!(" Its log ends:\n  {}", end.join("\n  ").replace('\t', "    ")),
-    }
-}
-
-/// Writes to stderr, which may be closed.
-pub(crate) fn say(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+    lines[lines.len().saturating_sub(LOG_LINES)..].iter().map(|line| line.replace('\t', "    ")).collect()
 }

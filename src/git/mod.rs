@@ -20,7 +20,7 @@ mod repository;
 mod sides;
 mod working_tree;
 
-pub(crate) use builder::{Builder, Built, Recipe, say};
+pub(crate) use builder::{Builder, Built, Recipe};
 pub(crate) use folders::{DEFAULT_FOLDER, run_folder};
 pub(crate) use jar::Jar;
 pub(crate) use range::Range;

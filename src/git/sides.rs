@@ -22,8 +22,8 @@ pub(crate) struct Sides {
     /// The files that differ between the sides, relative to the top of the repository.
     pub changed_files: Vec<PathBuf>,
     pub notes: Vec<Note>,
-    /// The arguments with which `bisect` would find the commit, if there is more than one to blame.
-    pub bisect_arguments: Option<Vec<String>>,
+    /// The range in which `bisect` would find the commit, if there is more than one to blame.
+    pub range_to_bisect: Option<String>,
 }
 
 impl Sides {
@@ -67,8 +67,7 @@ impl Sides {
             jars: vec![(Some(base_label), base_jar.path), (Some(new_label), new_jar.path)],
             changed_files: changed.into_iter().collect(),
             notes,
-            bisect_arguments: (suspects > 1)
-                .then(|| vec![format!("{}..{}", range.base, range.new_or_head())]),
+            range_to_bisect: (suspects > 1).then(|| format!("{}..{}", range.base, range.new_or_head())),
         })
     }
 

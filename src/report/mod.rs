@@ -3,6 +3,8 @@
 //! The formats for people share one [table](sheet) and one set of [sentences](summary), so they
 //! cannot disagree; each only lays them out and escapes them in its own way.
 
+#[cfg(feature = "cli")]
+pub(crate) mod bisect;
 mod csv;
 pub(crate) mod figures;
 mod github;

@@ -5,6 +5,8 @@ mod action;
 mod causes;
 mod common;
 mod explaining;
+#[cfg(unix)]
+mod git;
 mod manual;
 mod measuring;
 mod pairing;

@@ -1,0 +1,265 @@
+//! The course of one bisection: the two ends, then a search for each benchmark that regressed.
+
+use super::belief::Span;
+use super::findings::{Bisection, Conclusion, Culprit};
+use super::search::{Limits, Outcome, Search, Step};
+use super::target::Target;
+use super::trials::{Halt, Lab};
+use super::workbench::Workbench;
+use crate::compare::{Comparison, Report, Verdict};
+use crate::error::{Error, Result};
+use crate::git::{Commit, Range, Repository, command_line};
+use crate::group::OrderedMap;
+use crate::model::words::{counted, listed};
+use crate::model::{Note, NoteCode};
+use crate::run::say;
+
+/// How many benchmarks a note names.
+const NAMED_IN_A_NOTE: usize = 5;
+
+/// Searches `range` for the commits at which benchmarks regressed.
+pub(crate) fn bisect(range: &Range, workbench: &mut Workbench<'_>) -> Result<Bisection> {
+    let mut notes = Vec::new();
+    let line = line_to_search(range, workbench.repository(), &mut notes)?;
+    let ends = [(range.base.as_str(), &line[0]), (range.new_or_head(), &line[line.len() - 1])];
+    let [(good_name, good), (bad_name, bad)] = ends;
+    let good_jar = workbench.build_end(good_name, good)?;
+    let bad_jar = workbench.build_end(bad_name, bad)?;
+    notes.extend(good_jar.note_if_same_classes(&bad_jar)?);
+
+    let mut course =
+        Course { workbench, culprits: Vec::new(), tested: OrderedMap::default(), is_stopped: false };
+    let (mut conclusion, mut outcome_of_bad) = (Conclusion::NoRegression, Outcome::Good);
+    course.tested.extend([good, bad].map(|end| (end.clone(), Outcome::Good)));
+    if good_jar.contents != bad_jar.contents {
+        say(&format!("comparing the two ends, {} apart", counted(line.len() - 1, "commit")));
+        let report = course.workbench.compare_ends(ends)?;
+        course.is_stopped = report.unfinished;
+        course.search_regressions(&line, &report)?;
+        if !course.culprits.is_empty() {
+            (conclusion, outcome_of_bad) = (Conclusion::Found, Outcome::Bad);
+        } else if !report.passed() {
+            (conclusion, outcome_of_bad) = (Conclusion::NoVerdict, Outcome::Unclear);
+        }
+        notes.extend(notes_on_rows_not_searched(&report));
+        notes.extend(report.notes().iter().cloned());
+    }
+    course.tested.insert(bad.clone(), outcome_of_bad);
+    // The commits of a merged branch are not in the line, and come last.
+    course
+        .tested
+        .sort_by_cached_key(|commit, _| line.iter().position(|other| other == commit).unwrap_or(line.len()));
+    notes.append(&mut course.workbench.notes);
+    Ok(Bisection {
+        conclusion,
+        culprits: course.culprits,
+        tested: course.tested.into_iter().collect(),
+        is_unfinished: course.is_stopped,
+        good: good.clone(),
+        bad: bad.clone(),
+        folder_of_the_ends: course.workbench.ends.as_ref().map(|ends| ends.folder.path.clone()),
+        notes,
+    })
+}
+
+/// The commits from the good end to the bad one. As in `git log GOOD..BAD`, a good end that has
+/// moved on since the bad one branched off stands for the commit at which they parted.
+fn line_to_search(range: &Range, repository: &Repository, notes: &mut Vec<Note>) -> Result<Vec<Commit>> {
+    let (good_name, bad_name) = (range.base.as_str(), range.new_or_head());
+    let (named_good, bad) = (repository.commit(good_name)?, repository.commit(bad_name)?);
+    let good = repository.merge_base(&named_good, &bad)?;
+    if named_good == bad {
+        return Err(Error::usage(format!(
+            "{good_name} and {bad_name} are the same commit, so there is nothing to search; \
+             for uncommitted changes, use `jmhstat run --git`"
+        )));
+    } else if good == bad {
+        let reversed = command_line(["jmhstat", "bisect", &format!("{bad_name}..{good_name}")]);
+        return Err(Error::usage(format!(
+            "{bad_name} is older than {good_name}; put the good end first: {reversed}"
+        )));
+    } else if good != named_good {
+        let message = format!(
+            "{good_name} has moved on, so the good end is {}, where {bad_name} branched off it",
+            good.short_hash()
+        );
+        notes.push(Note::new(NoteCode::Commits, message));
+    }
+    repository.line_between(&good, &bad)
+}
+
+/// Says what else is wrong between the two ends, so that no search hides it.
+fn notes_on_rows_not_searched(report: &Report) -> Vec<Note> {
+    let reasons = [
+        (Verdict::Failed, "threw or died at one of the two ends"),
+        (Verdict::Missing, "no longer there at the bad end"),
+        (Verdict::Suspect, "may be worse, but more forks are needed to be sure (raise --max-forks)"),
+        (Verdict::Untested, "could not be tested"),
+    ];
+    let mut notes = Vec::new();
+    for (verdict, reason) in reasons {
+        let rows = report.comparisons().iter().filter(|row| row.verdict() == verdict && is_gated(row));
+        let names = listed(rows.map(|row| &row.subject.id), NAMED_IN_A_NOTE);
+        if !names.is_empty() {
+            notes.push(Note::new(NoteCode::NotSearched, format!("not searched: {names}: {reason}")));
+        }
+    }
+    notes
+}
+
+/// Some metrics are only shown, and are untested by design.
+fn is_gated(row: &Comparison) -> bool {
+    row.better.is_some() || row.verdict() != Verdict::Untested
+}
+
+/// What the searches have found so far.
+struct Course<'a, 'w> {
+    workbench: &'a mut Workbench<'w>,
+    culprits: Vec<Culprit>,
+    tested: OrderedMap<Commit, Outcome>,
+    is_stopped: bool,
+}
+
+impl Course<'_, '_> {
+    fn search_regressions(&mut self, line: &[Commit], ends: &Report) -> Result<()> {
+        for row in ends.comparisons().iter().filter(|row| row.verdict() == Verdict::Regressed) {
+            let target = Target::of(row);
+            let steps = self.search(line, &target, Some(target.rounds(row)))?;
+            if steps.is_empty() {
+                let message = format!(
+                    "{} seemed slower at the bad end, but further rounds did not bear that out",
+                    row.subject.id
+                );
+                self.workbench.notes.push(Note::new(NoteCode::NotSearched, message));
+            }
+            let culprits = self.culprits_of(line, &target, &steps)?;
+            self.culprits.extend(culprits);
+        }
+        if !self.is_stopped {
+            self.workbench.explain(&mut self.culprits)?;
+        }
+        Ok(())
+    }
+
+    /// Searches `line`. Its ends are known to differ if their rounds are given, and are compared first if not.
+    fn search(
+        &mut self,
+        line: &[Commit],
+        target: &Target,
+        rounds_of_the_ends: Option<Vec<f64>>,
+    ) -> Result<Vec<Step>> {
+        let whole = Span { from: 0, to: line.len() - 1 };
+        let limits =
+            Limits { most_rounds: self.workbench.most_rounds(), smallest_step: target.smallest_step };
+        let hints = self.hints(line);
+        let mut lab = Line { workbench: self.workbench, commits: line, target, announced: None };
+        let mut search = Search::new(&mut lab, limits, hints);
+        let ending = match rounds_of_the_ends {
+            Some(rounds) => search.explain(whole, rounds),
+            None => search.explain_if_worse(whole),
+        };
+        match ending {
+            Ok(()) => {}
+            Err(Halt::Stopped) => self.is_stopped = true,
+            Err(Halt::Failed(error)) => return Err(error),
+        }
+        for (place, outcome) in search.outcomes() {
+            let worst = self.tested.entry(line[place].clone()).or_insert(outcome);
+            *worst = outcome.max(*worst);
+        }
+        Ok(search.steps)
+    }
+
+    /// The places in `line` of the culprits found so far, and of their parents. One commit often
+    /// slows many benchmarks.
+    fn hints(&self, line: &[Commit]) -> Vec<usize> {
+        let known = self.culprits.iter().filter(|culprit| culprit.is_confirmed);
+        let commits =
+            known.flat_map(|culprit| [Some(&culprit.parent), culprit.commits.last(), culprit.merge.as_ref()]);
+        commits.filter_map(|hint| line.iter().position(|commit| Some(commit) == hint)).collect()
+    }
+
+    fn culprits_of(&mut self, line: &[Commit], target: &Target, steps: &[Step]) -> Result<Vec<Culprit>> {
+        let mut culprits = Vec::new();
+        for step in steps {
+            let (parent, commits) = (&line[step.span.from], &line[step.span.from + 1..=step.span.to]);
+            let in_branches = match commits {
+                [commit] if step.is_confirmed => self.search_merged_branches(commit, parent, target)?,
+                _ => Vec::new(),
+            };
+            if !in_branches.is_empty() {
+                culprits.extend(in_branches);
+                continue;
+            }
+            let compared = if step.is_confirmed {
+                [parent, &line[step.span.to]]
+            } else {
+                [&line[0], &line[line.len() - 1]]
+            };
+            culprits.extend(self.workbench.saved_row(compared, target)?.map(|row| Culprit {
+                commits: commits.to_vec(),
+                parent: parent.clone(),
+                merge: None,
+                row: Comparison { overhead: target.overhead(&row), verdict: Verdict::Regressed, ..row },
+                is_confirmed: step.is_confirmed,
+            }));
+        }
+        Ok(culprits)
+    }
+
+    /// If `commit` is a merge, searches the branches that it brought in. Where none of them has the
+    /// slowdown by itself, the merge is to blame.
+    fn search_merged_branches(
+        &mut self,
+        commit: &Commit,
+        parent: &Commit,
+        target: &Target,
+    ) -> Result<Vec<Culprit>> {
+        let mut culprits = Vec::new();
+        for tip in commit.parents.iter().filter(|hash| **hash != parent.hash) {
+            let repository = self.workbench.repository();
+            let tip = repository.commit(tip)?;
+            // A branch with a history of its own has no good end to start from.
+            let Ok(start) = repository.merge_base(parent, &tip) else { continue };
+            let branch = repository.line_between(&start, &tip)?;
+            let steps = self.search(&branch, target, None)?;
+            culprits.extend(self.culprits_of(&branch, target, &steps)?);
+        }
+        for culprit in &mut culprits {
+            culprit.merge = Some(commit.clone());
+        }
+        Ok(culprits)
+    }
+}
+
+/// A line of real commits, as the search for one target sees it.
+struct Line<'a, 'w> {
+    workbench: &'a mut Workbench<'w>,
+    commits: &'a [Commit],
+    target: &'a Target,
+    /// The suspects that the user was last told of.
+    announced: Option<Span>,
+}
+
+impl Lab for Line<'_, '_> {
+    fn build(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
+        Ok(self.workbench.build(&self.commits[commit])?.map(|jar| jar.contents))
+    }
+
+    fn round(&mut self, span: Span, index: usize) -> std::result::Result<Option<f64>, Halt> {
+        self.workbench.round([&self.commits[span.from], &self.commits[span.to]], self.target, index)
+    }
+
+    fn progress(&mut self, suspects: Span) {
+        if self.announced.replace(suspects) == Some(suspects) {
+            return;
+        }
+        let (first, last) =
+            (self.commits[suspects.from + 1].short_hash(), self.commits[suspects.to].short_hash());
+        let state = match suspects.to - suspects.from {
+            1 => format!("checking that {last} is the one"),
+            count => format!("{count} commits left, from {first} to {last}"),
+        };
+        say(&format!("{}: {state}", self.target.subject.id));
+    }
+}

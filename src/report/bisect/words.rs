@@ -1,0 +1,154 @@
+//! What a bisection's report says, as plain text that is not yet laid out or escaped.
+
+use crate::bisect::{Bisection, Conclusion, Culprit, Outcome};
+use crate::git::{Commit, command_line};
+use crate::group::{OrderedMap, OrderedSet, group_by};
+use crate::model::SCORE;
+use crate::model::words::counted;
+use crate::report::figures;
+
+/// A longer range is given by its ends alone.
+const MOST_SUSPECTS_LISTED: usize = 10;
+
+pub(super) struct Words {
+    pub headline: String,
+    pub blames: Vec<Blame>,
+    /// What to do next, in a sentence or two.
+    pub advice: String,
+    pub next_command: Option<String>,
+    /// The hash, the outcome and the subject of each commit that was tried.
+    pub tested: Vec<[String; 3]>,
+    pub notes: Vec<String>,
+}
+
+/// One commit or range, and all that it did.
+pub(super) struct Blame {
+    pub title: String,
+    /// The commits of a range.
+    pub suspects: Vec<String>,
+    /// A sentence or two for each row that got worse.
+    pub effects: Vec<String>,
+}
+
+impl Words {
+    pub fn of(bisection: &Bisection) -> Self {
+        let (advice, next_command) = next_step(bisection);
+        Self {
+            headline: headline(bisection),
+            blames: by_suspects(bisection).values().map(|culprits| blame(culprits)).collect(),
+            advice,
+            next_command,
+            tested: bisection.tested.iter().map(|(commit, outcome)| tested(commit, *outcome)).collect(),
+            notes: bisection.notes.iter().map(|note| note.message().to_owned()).collect(),
+        }
+    }
+}
+
+fn by_suspects(bisection: &Bisection) -> OrderedMap<&[Commit], Vec<&Culprit>> {
+    group_by(&bisection.culprits, |culprit| culprit.commits.as_slice())
+}
+
+pub(super) fn headline(bisection: &Bisection) -> String {
+    let (good, bad) = (bisection.good.short_hash(), bisection.bad.short_hash());
+    match bisection.conclusion {
+        Conclusion::Found if bisection.is_unfinished => {
+            format!("UNFINISHED: {good}..{bad} made {}, and the search was stopped.", harm(bisection))
+        }
+        Conclusion::Found => format!("FOUND: {} made {}.", blamed(bisection), harm(bisection)),
+        Conclusion::NoRegression => {
+            format!("NO REGRESSION: no benchmark is clearly slower at {bad} than at {good}.")
+        }
+        Conclusion::NoVerdict if bisection.is_unfinished => {
+            format!("NO VERDICT: stopped before {bad} had been compared with {good}.")
+        }
+        Conclusion::NoVerdict => {
+            format!(
+                "NO VERDICT: {bad} does not pass against {good}, but no single benchmark is clearly slower."
+            )
+        }
+    }
+}
+
+/// `commit 1a2b3c4d`, `one of 3 commits`, or `2 commits`.
+fn blamed(bisection: &Bisection) -> String {
+    let groups: Vec<&[Commit]> = by_suspects(bisection).into_keys().collect();
+    match groups[..] {
+        [[commit]] => format!("commit {}", commit.short_hash()),
+        [range] => format!("one of {} commits", range.len()),
+        _ if groups.iter().all(|group| group.len() == 1) => counted(groups.len(), "commit"),
+        _ => format!("changes at {} places in the history", groups.len()),
+    }
+}
+
+/// `2 benchmarks slower`
+fn harm(bisection: &Bisection) -> String {
+    let cases: OrderedSet<_> = bisection.culprits.iter().map(|culprit| &culprit.row.subject).collect();
+    let is_time = bisection.culprits.iter().all(|culprit| culprit.row.metric() == SCORE);
+    format!("{} {}", counted(cases.len(), "benchmark"), if is_time { "slower" } else { "worse" })
+}
+
+/// `culprits` all have the same suspects, and there is at least one.
+fn blame(culprits: &[&Culprit]) -> Blame {
+    let first = culprits[0];
+    let (mut title, suspects) = match &first.commits[..] {
+        [commit] => (described(commit), Vec::new()),
+        range => {
+            let title = format!("One of the {} commits in {}", range.len(), range_of(first));
+            (title, range.iter().filter(|_| range.len() <= MOST_SUSPECTS_LISTED).map(described).collect())
+        }
+    };
+    if let Some(merge) = &first.merge {
+        title += &format!(", merged in {}", merge.short_hash());
+    }
+    Blame { title, suspects, effects: culprits.iter().map(|culprit| effect(culprit)).collect() }
+}
+
+fn described(commit: &Commit) -> String {
+    format!("{} {} ({}, {})", commit.short_hash(), commit.subject, commit.author, commit.date)
+}
+
+fn range_of(culprit: &Culprit) -> String {
+    let last = culprit.commits.last().unwrap_or(&culprit.parent);
+    format!("{}..{}", culprit.parent.short_hash(), last.short_hash())
+}
+
+fn effect(culprit: &Culprit) -> String {
+    let row = &culprit.row;
+    let overhead = row.overhead.map_or_else(String::new, |overhead| figures::percent(overhead.estimate));
+    format!("{} got worse in its {}: {overhead}", row.subject.id, row.metric())
+}
+
+fn tested(commit: &Commit, outcome: Outcome) -> [String; 3] {
+    let outcome = if outcome == Outcome::Unbuildable { "does not build" } else { outcome.into() };
+    [commit.short_hash(), outcome, &commit.subject].map(str::to_owned)
+}
+
+/// The advice, and the command that follows it.
+fn next_step(bisection: &Bisection) -> (String, Option<String>) {
+    let folder = bisection.folder_of_the_ends.as_ref().map(|folder| folder.to_string_lossy());
+    let show_the_ends = folder.map(|folder| command_line(["jmhstat", "gate", &folder]));
+    let (advice, command) = match bisection.culprits.first() {
+        _ if bisection.is_unfinished => ("Run the same command again, and it will go on from here.", None),
+        None if show_the_ends.is_none() => ("There is no commit to look for.", None),
+        None => {
+            ("There is no commit to look for. The comparison of the two ends has the figures.", show_the_ends)
+        }
+        Some(Culprit { commits, .. }) if commits.len() == 1 => {
+            ("Look at what the commit changed.", Some(format!("git show {}", commits[0].short_hash())))
+        }
+        Some(culprit) if has_unbuildable_suspect(bisection, culprit) => (
+            "The search could not tell these commits apart, because some do not build. Look at what they changed.",
+            Some(format!("git log --patch {}", range_of(culprit))),
+        ),
+        Some(culprit) => (
+            "The measurements could not tell these commits apart. Look at what they changed, or try a higher --max-forks.",
+            Some(format!("git log --patch {}", range_of(culprit))),
+        ),
+    };
+    (advice.to_owned(), command)
+}
+
+fn has_unbuildable_suspect(bisection: &Bisection, culprit: &Culprit) -> bool {
+    let mut unbuildable = bisection.tested.iter().filter(|(_, outcome)| *outcome == Outcome::Unbuildable);
+    unbuildable.any(|(commit, _)| culprit.commits.contains(commit))
+}

@@ -1,0 +1,315 @@
+//! `run --git` and `bisect`, on repositories that the tests make.
+//!
+//! Most tests use a stand-in for the build, which records what it was given and hands over a jar
+//! that cannot run. The ignored one needs Java and Maven.
+
+use crate::common::*;
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant, SystemTime};
+use zip::write::SimpleFileOptions;
+
+/// The stand-in. It logs the sources, and copies the jar that the file `jar` names.
+const BUILD: &str = r#"cat $(find . -name '*.txt' | sort) | xargs >>"$OUTSIDE/builds"
+mkdir out && cp "$OUTSIDE/$(cat jar)" out/benchmarks.jar"#;
+
+/// A repository in `repo`, beside the cache and the temporary directory of the commands run in it.
+struct Project(Dir);
+
+impl Project {
+    fn new() -> Self {
+        let project = Self(Dir::new().with("repo/README", "").with("tmp/.keep", "").with("builds", ""));
+        project.git("init --quiet --initial-branch main");
+        project
+    }
+
+    /// A project that the stand-in builds, with one commit on `main` and `topic` checked out.
+    fn with_stand_in() -> Self {
+        let project = Self::new();
+        project.write_jar("first.jar", 2020, "class");
+        project.write("jmhstat.toml", "build = 'sh build.sh'\njar = 'out/*.jar'\n");
+        project.write("build.sh", BUILD);
+        project.write("jar", "first.jar");
+        project.commit("a.txt", "base");
+        project.git("checkout --quiet -b topic");
+        project
+    }
+
+    fn in_repository(&self, mut command: Command) -> Command {
+        command.current_dir(self.0.path("repo")).env("OUTSIDE", self.0.path(""));
+        command.env("JMHSTAT_CACHE", self.0.path("cache")).env("TMPDIR", self.0.path("tmp"));
+        command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            command
+                .env(format!("GIT_{role}_NAME"), "Dev")
+                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
+        }
+        command
+    }
+
+    #[track_caller]
+    fn shell(&self, line: &str) -> String {
+        let ran = Ran::from(self.in_repository(Command::new("sh")).args(["-ec", line]).output().unwrap());
+        ran.ends(0, &[]).out.trim().to_owned()
+    }
+
+    #[track_caller]
+    fn git(&self, arguments: &str) -> String {
+        self.shell(&format!("git {arguments}"))
+    }
+
+    fn command(&self, line: &str) -> Command {
+        self.in_repository(self.0.command(line))
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.command(line).output().unwrap().into()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let file = self.0.path("repo").join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, text).unwrap();
+    }
+
+    /// Commits everything, after writing one more file. Returns the commit's hash.
+    fn commit(&self, name: &str, text: &str) -> String {
+        self.write(name, &format!("{text}\n"));
+        self.shell(&format!(
+            "git add --all; git commit --quiet --message 'Change {name}'; git rev-parse HEAD"
+        ))
+    }
+
+    fn write_jar(&self, name: &str, year: u16, class: &str) {
+        let time = zip::DateTime::from_date_and_time(year, 1, 1, 0, 0, 0).unwrap();
+        let mut jar = zip::ZipWriter::new(std::fs::File::create(self.0.path(name)).unwrap());
+        let stamp = format!("# Built in {year}");
+        for (entry, content) in [
+            ("META-INF/BenchmarkList", "no benchmarks"),
+            ("META-INF/maven/lab/pom.properties", &stamp),
+            ("org/openjdk/jmh/Main.class", class),
+        ] {
+            jar.start_file(entry, SimpleFileOptions::default().last_modified_time(time)).unwrap();
+            jar.write_all(content.as_bytes()).unwrap();
+        }
+        jar.finish().unwrap();
+    }
+
+    /// What each build since the last call saw of the sources.
+    fn builds(&self) -> Vec<String> {
+        let builds = self.0.read("builds").lines().map(str::to_owned).collect();
+        std::fs::write(self.0.path("builds"), "").unwrap();
+        builds
+    }
+
+    /// The contents and the time of every file of the repository, those in `.git` included.
+    fn snapshot(&self) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
+        let entries = walkdir::WalkDir::new(self.0.path("repo")).into_iter();
+        let files = entries.filter_entry(|entry| entry.file_name() != "jmhstat-git").map(Result::unwrap);
+        files
+            .filter(|file| file.file_type().is_file())
+            .map(|file| {
+                let time = file.metadata().unwrap().modified().unwrap();
+                (file.path().to_owned(), (std::fs::read(file.path()).unwrap(), time))
+            })
+            .collect()
+    }
+
+    fn has_leftovers(&self) -> bool {
+        self.0.path("tmp").read_dir().unwrap().count() > 1
+    }
+}
+
+#[test]
+fn the_working_tree_and_the_merge_base_are_built_and_the_repository_is_untouched() {
+    let project = Project::with_stand_in();
+    project.git("checkout --quiet main");
+    project.commit("a.txt", "later-on-main");
+    project.git("checkout --quiet topic");
+    project.write("deleted.txt", "deleted\n");
+    project.commit(".gitignore", "ignored.txt");
+    project.commit("b.txt", "committed");
+    project.shell("echo staged >c.txt; git add c.txt; rm deleted.txt; echo edited >a.txt; touch b.txt");
+    project.shell("echo untracked >e.txt; echo ignored >ignored.txt");
+    project.shell("touch pom.xml; mkdir target; echo left-by-a-build >target/old.txt");
+    let (status, before) = (project.git("--no-optional-locks status --short"), project.snapshot());
+
+    project.run("run --git main");
+    assert_eq!(project.builds(), ["edited committed staged untracked", "base"]);
+    assert!(project.snapshot() == before && !project.has_leftovers());
+    assert_eq!(project.git("status --short"), status);
+
+    project.run("run --git main..topic");
+    assert_eq!(project.builds(), ["base committed deleted", "later-on-main"]);
+}
+
+#[test]
+fn a_side_is_built_again_only_if_it_or_the_command_changed() {
+    let project = Project::with_stand_in();
+    project.write("a.txt", "edited\n");
+    project.run("run --git main --report report.md");
+    assert_eq!(project.builds(), ["edited", "base"]);
+
+    project.write("report.md", "as a finished run leaves it");
+    project.run("run --git main --report report.md");
+    assert!(project.builds().is_empty());
+
+    project.write("a.txt", "again\n");
+    project.run("run --git main");
+    assert_eq!(project.builds(), ["again"]);
+
+    project.run("run --git main --build 'sh -e build.sh'");
+    assert_eq!(project.builds(), ["again", "base"]);
+}
+
+#[test]
+fn a_build_sees_its_commit_its_tags_and_its_submodules() {
+    let project = Project::with_stand_in();
+    project
+        .shell("git init --quiet ../library; cd ../library; echo one >z.txt; git add .; git commit -qm one");
+    project.git("-c protocol.file.allow=always submodule --quiet add ../library library");
+    project.commit("build.sh", &format!("git describe --tags --abbrev=0 >tag.txt\n{BUILD}"));
+    project.git("tag v1");
+    project.shell("cd library; echo two >z.txt; git commit -qam two");
+    project.commit("a.txt", "next");
+    project.shell("git tag v2; echo three >library/z.txt");
+
+    project.run("run --git v1");
+    project.run("run --git v1..v2");
+    assert_eq!(project.builds(), ["next three v2", "base one v1", "next two v2"]);
+}
+
+#[test]
+fn a_failed_build_shows_the_end_of_its_log() {
+    let project = Project::with_stand_in();
+    project.commit("build.sh", "seq 1000 1100; echo \"$PWD/Oven.java: no such symbol\" >&2; exit 3");
+    let ran = project.run("run --git main").ends(2, &["could not be built", "`sh build.sh` failed"]);
+    assert!(ran.err.ends_with("\n  1100\n  ./Oven.java: no such symbol\n") && !ran.err.contains("1000\n"));
+    assert!(!project.has_leftovers());
+}
+
+#[test]
+fn a_request_that_cannot_be_met_says_why() {
+    let project = Project::with_stand_in();
+    project.commit("a.txt", "next");
+    project.run("run --git mian").ends(2, &["no branch, tag or commit named \"mian\""]);
+    project.run("run --git main --build true").ends(2, &["made no file that matches out/*.jar"]);
+    project.run("run --git main --jar jar").ends(2, &["no jar with both benchmarks and JMH"]);
+    project.run("run --git main --jar ../first.jar").ends(2, &["inside the repository"]);
+    project.run("run a.jar b.jar --build make").ends(2, &["needs --git"]);
+    project.run("bisect topic..main").ends(2, &["main..topic"]);
+    project.run("bisect topic..topic").ends(2, &["the same commit"]);
+    project.shell("rm jmhstat.toml");
+    project.run("run --git main").ends(2, &["no Maven or Gradle module", "--build"]);
+    project.shell("rm -r .git");
+    project.run("run --git main").ends(2, &["only inside a git repository"]);
+}
+
+#[test]
+fn the_command_that_a_shallow_clone_is_given_mends_it() {
+    let project = Project::with_stand_in();
+    project.commit("a.txt", "next");
+    project.shell("cd ..; mv repo origin; git clone --quiet --depth 1 \"file://$PWD/origin\" repo");
+    let ran = project.run("run --git main").ends(2, &["shallow clone"]);
+    project.shell(ran.err.lines().last().unwrap());
+    project.run("run --git main");
+    assert_eq!(project.builds(), ["next", "base"]);
+}
+
+#[test]
+fn ctrl_c_ends_the_build_and_leaves_nothing_behind() {
+    let project = Project::with_stand_in();
+    project.shell("mkfifo ../pipe");
+    project.write(
+        "build.sh",
+        r#"(echo started; sleep 60; echo survived) >"$OUTSIDE/pipe" & echo >"$OUTSIDE/builds"; wait"#,
+    );
+    let before = project.snapshot();
+    let mut reader = Command::new("cat");
+    let reader = reader.arg(project.0.path("pipe")).stdout(Stdio::piped()).spawn().unwrap();
+    let running = project.command("run --git main").stderr(Stdio::piped()).spawn().unwrap();
+    let start = Instant::now();
+    while project.0.read("builds").is_empty() {
+        assert!(start.elapsed() < Duration::from_secs(60), "the build never started");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    project.shell(&format!("kill -INT {}", running.id()));
+
+    Ran::from(running.wait_with_output().unwrap()).ends(2, &["stopped while building the working tree"]);
+    assert_eq!(Ran::from(reader.wait_with_output().unwrap()).out, "started\n");
+    assert!(project.snapshot() == before && !project.has_leftovers());
+}
+
+#[test]
+fn a_build_that_installs_gets_a_maven_repository_of_its_own() {
+    let project = Project::with_stand_in();
+    project.commit("mvnw", r#"echo "${MAVEN_OPTS##*-Dmaven.repo.local=}" >a.txt; sh build.sh"#);
+    project.commit("b.txt", "");
+    project.run("run --git HEAD~1 --build 'sh ./mvnw -q install'");
+    let repositories = project.builds();
+    assert_ne!(repositories[0], repositories[1]);
+    assert!(
+        repositories.iter().all(|repository| PathBuf::from(repository).starts_with(project.0.path("tmp")))
+    );
+}
+
+#[test]
+fn ends_whose_jars_differ_only_in_their_times_are_not_measured() {
+    let project = Project::with_stand_in();
+    project.write_jar("later.jar", 2024, "class");
+    project.commit("jar", "later.jar");
+    let ran = project.run("bisect main..topic --format json").ends(0, &[]);
+    assert_eq!(column(&ran.json()["notes"], "/code"), serde_json::json!(["same-classes"]));
+    assert_eq!(column(&ran.json()["tested"], "/outcome"), serde_json::json!(["good", "good"]));
+
+    project.write_jar("other.jar", 2020, "another class");
+    project.commit("jar", "other.jar");
+    project.run("bisect main..topic").ends(2, &["BenchmarkList"]);
+}
+
+/// Eight commits on `topic`: the fourth does not compile, and the sixth makes `checksum` five times as slow.
+fn lab_with_a_slow_commit() -> (Project, Vec<String>) {
+    const LEDGER: &str = "src/main/java/lab/Ledger.java";
+    let project = Project::new();
+    let [pom, suite, ledger] = ["pom.xml", "Suite.java", "Ledger.java"]
+        .map(|name| std::fs::read_to_string(format!("{ROOT}/tests/fixtures/lab/{name}")).unwrap());
+    project.write("pom.xml", &pom);
+    project.write("src/main/java/lab/Suite.java", &suite);
+    let mut commits = vec![project.commit(LEDGER, &ledger)];
+    project.git("checkout --quiet -b topic");
+    for number in 1..=8 {
+        let version = if number == 4 { "VERSION = four".to_owned() } else { format!("VERSION = {number}") };
+        let passes = if number >= 6 { "pass < 5" } else { "pass < 1" };
+        commits.push(
+            project.commit(LEDGER, &ledger.replace("VERSION = 0", &version).replace("pass < 1", passes)),
+        );
+    }
+    (project, commits)
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn run_names_the_method_and_bisect_names_the_commit() {
+    let (project, commits) = lab_with_a_slow_commit();
+    let _alone = crate::measuring::machine();
+    project.run("run --git main").ends(1, &["Ledger.checksum", "jmhstat bisect main..HEAD"]);
+
+    project.run("bisect main..HEAD").ends(1, &[&format!("git show {}", &commits[6][..8]), "Ledger.checksum"]);
+    // A second bisection finds all its rounds in the folder.
+    let found = project.run("bisect main..HEAD --format json --no-explain").ends(1, &[]).json();
+    assert_eq!(column(&found["culprits"], "/benchmark"), serde_json::json!(["lab.Suite.checksum"]));
+    assert_eq!(found["culprits"][0]["commits"], serde_json::json!([commits[6]]));
+    assert_near(&found["culprits"][0]["overhead"]["estimate"], 4.0, 2.5);
+    for tested in found["tested"].as_array().unwrap() {
+        let expected = match commits.iter().position(|commit| tested["commit"] == **commit).unwrap() {
+            4 => "unbuildable",
+            6.. => "bad",
+            _ => "good",
+        };
+        assert_eq!(tested["outcome"], expected);
+    }
+    assert!(column(&found["tested"], "/commit").as_array().unwrap().contains(&commits[4].clone().into()));
+    assert_eq!(project.git("status --short"), "");
+}
