@@ -37,6 +37,8 @@ mod folder;
 #[cfg(feature = "cli")]
 mod git;
 mod group;
+#[cfg(feature = "cli")]
+mod history;
 mod model;
 mod pairing;
 mod parallel;

@@ -8,10 +8,12 @@ mod bisect;
 mod compare;
 mod flags;
 mod git;
+mod history;
 mod inputs;
 mod manual;
 mod output;
 mod profile;
+mod record;
 mod run;
 mod settings;
 mod show;
@@ -36,6 +38,7 @@ Examples:
   jmhstat gate before.json after.json      The same, and exit 1 on a regression
   jmhstat gate nmt.log --budget detail=50% One log with several NMT modes
   jmhstat run benchmarks.jar --nmt         Measure NMT's overhead, interleaved
+  jmhstat history results/                 What changed, and when?
   jmhstat profile before.log after.log     Where did the time go?
 
 Exit codes: 0 success, 1 the gate failed, 2 bad usage or input.";
@@ -85,6 +88,11 @@ enum Command {
     #[command(after_help = compare::HELP)]
     Gate(compare::Compare),
 
+    /// Say what changed and when in nightly results; with --gate, exit 1 if the latest runs regressed
+    History(history::History),
+    /// Add a run's results to a history's directory
+    Record(record::Record),
+
     /// Show what was read from the inputs
     Show(show::Show),
     /// Show where the time goes and, with two sides, where it moved
@@ -103,6 +111,9 @@ impl Command {
 
             Self::Compare(command) => command.execute(false),
             Self::Gate(command) => command.execute(true),
+
+            Self::History(command) => command.execute(),
+            Self::Record(command) => command.execute(),
 
             Self::Show(command) => command.execute(),
             Self::Profile(command) => command.execute(),

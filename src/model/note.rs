@@ -73,6 +73,14 @@ pub(crate) enum NoteCode {
     // About measuring.
     LongTurns,
 
+    // About a history.
+    #[cfg(feature = "cli")]
+    OrderAssumed,
+    #[cfg(feature = "cli")]
+    RunLost,
+    #[cfg(feature = "cli")]
+    TooFewRuns,
+
     // About profiles.
     #[cfg(feature = "cli")]
     NoDifference,

@@ -9,6 +9,8 @@ mod csv;
 pub(crate) mod figures;
 mod github;
 mod grid;
+#[cfg(feature = "cli")]
+mod history;
 mod html;
 mod inert;
 mod json;

@@ -8,6 +8,8 @@ mod correction;
 mod mean;
 mod paired;
 mod power;
+#[cfg(feature = "cli")]
+pub(crate) mod series;
 mod spending;
 mod student;
 mod trend;

@@ -7,12 +7,15 @@ mod common;
 mod explaining;
 #[cfg(unix)]
 mod git;
+mod history;
 mod manual;
 mod measuring;
+mod nights;
 mod pairing;
 mod policy;
 mod profiles;
 mod reading;
+mod record;
 mod reference;
 mod reports;
 mod robustness;

@@ -1,0 +1,199 @@
+//! Adds a run to a history, which is just a directory of result files.
+//!
+//! The file's name holds the time and the commit, and its content is [JMH's own JSON](jmh_json). It is
+//! written under a hidden name and then given its real one in a step that fails if that name is taken. So
+//! a reader never sees half a run, and two jobs that record at once cannot overwrite each other.
+
+mod jmh_json;
+
+use super::read::{self, HASH_LENGTHS};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Entry, Note, NoteCode, Origin, Results, words};
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
+use serde_json::value::RawValue;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// How much of a commit's hash goes into the name. That is enough for the largest repositories.
+const HASH_IN_NAME: usize = 12;
+
+/// When a run was measured, in UTC.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment(DateTime);
+
+impl Moment {
+    pub fn now() -> Self {
+        Self(TimeZone::UTC.to_datetime(Timestamp::now()))
+    }
+
+    /// A form that is valid in a file's name everywhere, and sorts in order of time.
+    fn for_name(self) -> String {
+        let format = match self.0.time() {
+            time if time == Time::midnight() => "%Y-%m-%d",
+            time if time.millisecond() == 0 => "%Y-%m-%dT%H%M%SZ",
+            _ => "%Y-%m-%dT%H%M%S%.3fZ",
+        };
+        self.0.strftime(format).to_string()
+    }
+}
+
+impl FromStr for Moment {
+    type Err = String;
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let instant = text.trim().parse().map(|instant: Timestamp| TimeZone::UTC.to_datetime(instant));
+        let time = instant.or_else(|_| text.trim().parse()).or_else(|_| text.trim().parse().map(Date::into));
+        time.map(Self)
+            .map_err(|_| format!("{text:?} is not a date such as 2026-01-26 or 2026-01-26T03:15:00Z"))
+    }
+}
+
+/// One run's results, ready to be saved.
+#[derive(Default)]
+pub(crate) struct Recording {
+    /// Each entry, with its text if JMH itself wrote it as JSON.
+    entries: Vec<(Entry, Option<String>)>,
+    is_cut_off: bool,
+}
+
+impl Recording {
+    /// Adds a file, a directory or a run folder. Of a run folder it takes `variant`, or else all of them.
+    pub fn add_path(&mut self, path: &Path, variant: Option<&str>) -> Result<()> {
+        let mut variants = read::open(path)?;
+        if let Some(wanted) = variant {
+            let names = words::listed(variants.iter().map(|results| &results.name), 8);
+            let cause = if variants.len() > 1 {
+                format!("there are {names}")
+            } else {
+                "it is no run folder".to_owned()
+            };
+            variants.retain(|results| results.name.eq_ignore_ascii_case(wanted));
+            if variants.is_empty() {
+                return Err(
+                    Error::usage(format!("has no variant {wanted:?}; {cause}")).in_file(path.display())
+                );
+            }
+        }
+        let is_json =
+            variants.iter().flat_map(|results| &results.entries).all(|entry| entry.origin == Origin::Json);
+        let bytes = if is_json && path.is_file() {
+            std::fs::read(path).map_err(Error::io(path))?
+        } else {
+            Vec::new()
+        };
+        read::with_variants_as_parameters(variants)
+            .into_iter()
+            .try_for_each(|results| self.add(results, &bytes))
+    }
+
+    /// Adds `results`. If `bytes` are the JSON that they were read from, its records are kept word for word.
+    pub fn add(&mut self, results: Results, bytes: &[u8]) -> Result<()> {
+        if let Some(unread) = results.notes.iter().find(|note| note.kind() == NoteCode::Unread) {
+            return Err(Error::new(
+                ErrorKind::Malformed,
+                format!("not recorded, since results would be lost: {}", unread.message()),
+            ));
+        }
+        self.is_cut_off |= results.truncated || results.unfinished;
+        let records: Vec<&RawValue> = serde_json::from_slice(bytes).unwrap_or_default();
+        let is_whole = records.len() == results.entries.len();
+        for (index, entry) in results.entries.into_iter().enumerate() {
+            if entry.primary.is_some() || entry.failure.is_some() {
+                self.entries.push((entry, is_whole.then(|| records[index].get().to_owned())));
+            }
+        }
+        Ok(())
+    }
+
+    /// What whoever records should know of these results.
+    pub fn notes(&self) -> Vec<Note> {
+        let failed: Vec<&Entry> =
+            self.without_copies().map(|(entry, _)| entry).filter(|entry| entry.failure.is_some()).collect();
+        let failures = (!failed.is_empty()).then(|| {
+            Note::new(
+                NoteCode::Failed,
+                format!("recorded as failed: {}", words::listed(failed.iter().map(|entry| &entry.id), 5)),
+            )
+        });
+        let cut_off =
+            self.is_cut_off.then(|| Note::new(NoteCode::Truncated, "recorded as cut off before its end"));
+        failures.into_iter().chain(cut_off).collect()
+    }
+
+    /// Saves the run in `directory`, which is created if need be, and gives the new file's path.
+    pub fn save(&self, directory: &Path, moment: Moment, commit: Option<&str>) -> Result<PathBuf> {
+        if self.entries.is_empty() {
+            return Err(Error::new(ErrorKind::Empty, "there are no scores to record"));
+        }
+        let stem = match commit {
+            Some(hash)
+                if HASH_LENGTHS.contains(&hash.len())
+                    && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
+            {
+                format!("{}-{:.HASH_IN_NAME$}", moment.for_name(), hash.to_ascii_lowercase())
+            }
+            Some(other) => {
+                return Err(Error::usage(format!(
+                    "{other:?} is neither a commit here nor a hash of at least 7 digits"
+                )));
+            }
+            None => moment.for_name(),
+        };
+        write_new(directory, &stem, self.json().as_bytes()).map_err(Error::io(directory))
+    }
+
+    fn json(&self) -> String {
+        let records = self.without_copies().enumerate().map(|(index, (entry, text))| {
+            match (text, self.is_cut_off && index == 0) {
+                (Some(text), false) => text.clone(),
+                (_, is_cut_off) => jmh_json::record(entry, is_cut_off),
+            }
+        });
+        format!("[\n    {}\n]\n", records.collect::<Vec<_>>().join(",\n    "))
+    }
+
+    /// A run's log and its JSON may both be given, since only the log tells of a crash. Of a result that
+    /// both have, the one that says more is kept.
+    fn without_copies(&self) -> impl Iterator<Item = &(Entry, Option<String>)> {
+        self.entries
+            .iter()
+            .filter(|(entry, _)| !self.entries.iter().any(|(other, _)| supersedes(other, entry)))
+    }
+}
+
+fn supersedes(entry: &Entry, copy: &Entry) -> bool {
+    let [rank, rank_of_copy] = [entry, copy].map(|each| (each.failure.is_some(), each.origin));
+    let [method, method_of_copy] = [entry, copy].map(|each| each.id.benchmark.rsplit('.').next());
+    entry.origin != copy.origin
+        && rank > rank_of_copy
+        && (method, entry.id.mode) == (method_of_copy, copy.id.mode)
+        && entry.primary.as_ref().zip(copy.primary.as_ref()).is_some_and(|(a, b)| a.is_copy_of(b))
+        // JMH's JSON garbles some parameters, and equal iterations are proof enough.
+        && (entry.id.params.loose() == copy.id.params.loose() || [entry, copy].into_iter().all(has_iterations))
+}
+
+fn has_iterations(entry: &Entry) -> bool {
+    entry.primary.as_ref().is_some_and(|primary| primary.forks.iter().flatten().count() > 1)
+}
+
+/// Writes `STEM.json` or, if that is taken, `STEM+2.json` and so on.
+fn write_new(directory: &Path, stem: &str, content: &[u8]) -> io::Result<PathBuf> {
+    std::fs::create_dir_all(directory)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".jmhstat")
+        .make_in(directory, |path| std::fs::File::create_new(path))?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    let (mut path, mut attempt) = (directory.join(format!("{stem}.json")), 1);
+    loop {
+        match file.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
+            Err(failure) => return Err(failure.error),
+        }
+        attempt += 1;
+        path = directory.join(format!("{stem}+{attempt}.json"));
+    }
+}

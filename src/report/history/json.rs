@@ -1,0 +1,205 @@
+//! A history's findings as JSON. Scripts depend on these names, so fields may be added but not renamed.
+
+use super::phrases::Phrases;
+use crate::compare::{Interval, Outcome, SCHEMA, Verdict};
+use crate::history::{self, Order, RUNS_NEEDED, Scope};
+use crate::model::{Mode, Note, Params, Unit};
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct Report<'f> {
+    schema: u32,
+    order: &'static str,
+    runs: Vec<Run<'f>>,
+    changes: Vec<Change<'f>>,
+    suite_changes: Vec<Change<'f>>,
+    events: Vec<Event<'f>>,
+    drifts: Vec<Change<'f>>,
+    suite_drifts: Vec<Change<'f>>,
+    possible_changes: Vec<Change<'f>>,
+    latest: Vec<Latest<'f>>,
+    suite_latest: Vec<Latest<'f>>,
+    latest_event: Option<Event<'f>>,
+    incidents: &'f [String],
+    runs_needed: usize,
+    passed: bool,
+    outcome: Outcome,
+    notes: &'f [Note],
+}
+
+#[derive(Serialize)]
+struct Run<'f> {
+    label: &'f str,
+    date: Option<String>,
+    commit: Option<&'f str>,
+    url: Option<&'f str>,
+}
+
+/// What a change or a verdict is about: a benchmark of a suite, or the suite as a whole.
+#[derive(Serialize)]
+struct About<'f> {
+    #[serde(flatten)]
+    benchmark: Option<Benchmark<'f>>,
+    suite: Option<&'f str>,
+}
+
+#[derive(Serialize)]
+struct Benchmark<'f> {
+    benchmark: &'f str,
+    params: &'f Params,
+    mode: Mode,
+    threads: Option<u32>,
+    variant: Option<&'f str>,
+    metric: &'f str,
+    unit: Option<&'f Unit>,
+    limit: f64,
+}
+
+#[derive(Serialize)]
+struct Change<'f> {
+    #[serde(flatten)]
+    about: About<'f>,
+    run: usize,
+    range: [usize; 2],
+    before: Option<f64>,
+    after: Option<f64>,
+    overhead: Interval,
+    in_effect: bool,
+}
+
+#[derive(Serialize)]
+struct Event<'f> {
+    run: usize,
+    range: [usize; 2],
+    changes: Vec<Change<'f>>,
+    setup_changes: Vec<SetupChange<'f>>,
+    bisect: Option<String>,
+}
+
+#[derive(Serialize)]
+struct SetupChange<'f> {
+    what: &'static str,
+    before: &'f str,
+    after: &'f str,
+}
+
+#[derive(Serialize)]
+struct Latest<'f> {
+    #[serde(flatten)]
+    about: About<'f>,
+    verdict: Verdict,
+    fails: bool,
+    overhead: Option<Interval>,
+    smallest_visible: Option<f64>,
+    failure: Option<&'f str>,
+}
+
+pub(super) fn render(phrases: &Phrases<'_>) -> String {
+    let findings = phrases.findings;
+    let (changes, suite_changes) = changes(phrases, findings.steps());
+    let (drifts, suite_drifts) = self::changes(phrases, &findings.drifts);
+    let rows = findings.gate.rows.iter().map(|row| latest(phrases, row));
+    let (latest, suite_latest) = rows.partition(|row| row.about.benchmark.is_some());
+    let report = Report {
+        schema: SCHEMA,
+        order: match findings.order {
+            Order::DatesInNames => "dates-in-names",
+            Order::RecordedDates => "recorded-dates",
+            Order::Natural => "natural",
+            Order::AsGiven => "as-given",
+        },
+        runs: findings.runs.iter().map(run).collect(),
+        changes,
+        suite_changes,
+        events: findings.events.iter().map(|found| event(phrases, found)).collect(),
+        drifts,
+        suite_drifts,
+        possible_changes: findings.possible_steps.iter().map(|step| change(phrases, step)).collect(),
+        latest,
+        suite_latest,
+        latest_event: findings.gate.regressed.as_ref().map(|found| event(phrases, found)),
+        incidents: &findings.gate.incidents,
+        runs_needed: RUNS_NEEDED.saturating_sub(findings.gate.runs_measured),
+        passed: findings.gate.outcome == Outcome::Passed,
+        outcome: findings.gate.outcome,
+        notes: &findings.notes,
+    };
+    serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
+}
+
+fn run(run: &history::Run) -> Run<'_> {
+    Run {
+        label: &run.label,
+        date: run.time.map(|time| time.date().to_string()),
+        commit: run.commit.as_deref(),
+        url: run.url.as_deref(),
+    }
+}
+
+fn about<'f>(phrases: &Phrases<'f>, scope: Scope) -> About<'f> {
+    let suite = match scope {
+        Scope::Track(index) => phrases.findings.tracks[index].suite,
+        Scope::Suite(index) => index,
+    };
+    let benchmark = phrases.track(scope).map(|track| {
+        let subject = &track.series.subject;
+        Benchmark {
+            benchmark: &subject.id.benchmark,
+            params: &subject.id.params,
+            mode: subject.id.mode,
+            threads: subject.id.threads,
+            variant: subject.variant.as_deref(),
+            metric: &subject.metric,
+            unit: track.series.unit.as_ref(),
+            limit: track.limit.fraction,
+        }
+    });
+    About { benchmark, suite: phrases.findings.suites[suite].as_deref() }
+}
+
+/// The changes of benchmarks, and those of whole suites.
+fn changes<'f>(
+    phrases: &Phrases<'f>,
+    all: impl IntoIterator<Item = &'f history::Change>,
+) -> (Vec<Change<'f>>, Vec<Change<'f>>) {
+    all.into_iter().map(|each| change(phrases, each)).partition(|change| change.about.benchmark.is_some())
+}
+
+fn change<'f>(phrases: &Phrases<'f>, change: &history::Change) -> Change<'f> {
+    Change {
+        about: about(phrases, change.scope),
+        run: change.run,
+        range: change.range,
+        before: change.levels.map(|levels| levels[0]),
+        after: change.levels.map(|levels| levels[1]),
+        overhead: change.overhead,
+        in_effect: change.in_effect,
+    }
+}
+
+fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> Event<'f> {
+    let setup = event.setup.iter().map(|setup| SetupChange {
+        what: setup.what,
+        before: &setup.before,
+        after: &setup.after,
+    });
+    Event {
+        run: event.run,
+        range: event.gravest().range,
+        changes: event.changes.iter().map(|each| change(phrases, each)).collect(),
+        setup_changes: setup.collect(),
+        bisect: phrases.bisect(event).map(|words| words.join(" ")),
+    }
+}
+
+fn latest<'f>(phrases: &Phrases<'f>, row: &history::Row) -> Latest<'f> {
+    let track = phrases.track(row.scope).filter(|_| row.verdict == Verdict::Failed);
+    Latest {
+        about: about(phrases, row.scope),
+        verdict: row.verdict,
+        fails: row.fails,
+        overhead: row.change.as_ref().map(|change| change.overhead),
+        smallest_visible: row.smallest_visible,
+        failure: track.and_then(|track| track.series.failure.as_deref()),
+    }
+}

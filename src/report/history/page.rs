@@ -1,0 +1,266 @@
+//! The trend page: one file that needs no network, with the findings and a chart for each benchmark.
+//!
+//! A long history has hundreds of thousands of points, and an element for each would stall the browser.
+//! So the page carries the values as JSON, and its script draws a chart only when that comes into view.
+//! The findings and the captions are plain HTML, which maud escapes.
+
+use super::headline::Tone;
+use super::phrases::{Phrases, value};
+use super::story::{Item, Section, Story};
+use crate::compare::Verdict;
+use crate::history::{Change, Findings, Row, Scope, Standing, Track};
+use crate::model::Direction;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::Serialize;
+
+/// How many findings of a section, and how many benchmarks of a finding, are in the open.
+const OPEN_ITEMS: usize = 8;
+const OPEN_LINES: usize = 6;
+
+/// What the script reads.
+#[derive(Serialize)]
+struct Data<'f> {
+    runs: Vec<Run<'f>>,
+    charts: Vec<Chart<'f>>,
+}
+
+#[derive(Serialize)]
+struct Run<'f> {
+    name: String,
+    commit: Option<&'f str>,
+    url: Option<&'f str>,
+}
+
+#[derive(Serialize)]
+struct Chart<'f> {
+    unit: String,
+    /// For each run.
+    values: Vec<Option<f64>>,
+    line: &'f [[(usize, f64); 2]],
+    marks: Vec<Mark>,
+}
+
+#[derive(Serialize)]
+struct Mark {
+    run: usize,
+    tone: &'static str,
+    text: String,
+}
+
+/// What was found in one track.
+#[derive(Clone, Default)]
+struct Card<'f> {
+    steps: Vec<&'f Change>,
+    drifts: Vec<&'f Change>,
+    latest: Option<&'f Row>,
+}
+
+pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
+    let cards = cards(phrases.findings);
+    let mut order: Vec<usize> = (0..cards.len()).collect();
+    order.sort_by_key(|&index| cards[index].rank());
+    let tone = match story.tone {
+        Tone::Good => "good",
+        Tone::Warning => "warn",
+        Tone::Bad => "bad",
+        Tone::Neutral => "neutral",
+    };
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Benchmark history · jmhstat" }
+                style { (PreEscaped(include_str!("../html/style.css"))) (PreEscaped(include_str!("page.css"))) }
+            }
+            body.history {
+                header {
+                    h1 { "Benchmark history" }
+                    div.banner.(tone) { p { strong { (story.headline) } } }
+                    p.muted { (story.basis.join(" ")) " " a href="#trends" { "Go to the charts." } }
+                    @if !story.notes.is_empty() { ul.notes { @for note in &story.notes { li { (note) } } } }
+                }
+                @for section in &story.sections { (self::section(section)) }
+                section #trends {
+                    (controls())
+                    div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
+                }
+                script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn section(section: &Section) -> Markup {
+    let (open, folded) = section.items.split_at(OPEN_ITEMS.min(section.items.len()));
+    html! {
+        details.findings open[section.needs_attention] {
+            summary { h2 { (section.title) } }
+            @for each in open { (item(each)) }
+            @if !folded.is_empty() {
+                details { summary { (folded.len()) " more" } @for each in folded { (item(each)) } }
+            }
+        }
+    }
+}
+
+fn item(item: &Item) -> Markup {
+    let (open, folded) = item.lines.split_at(OPEN_LINES.min(item.lines.len()));
+    html! {
+        div.finding {
+            p { strong { (item.sentence) } }
+            (lines(open))
+            @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
+            p {
+                (item.remarks.join(" "))
+                @if let Some(url) = &item.url { " " a href=(url) { "See the commit that was measured." } }
+            }
+            @if let Some(words) = &item.command { p { "Next: " code { (words.join(" ")) } } }
+        }
+    }
+}
+
+fn lines(lines: &[(Scope, String)]) -> Markup {
+    html! {
+        ul {
+            @for (scope, line) in lines {
+                li { (line) @if let Some(index) = scope.track() { " " a href={ "#trend-" (index) } { "chart" } } }
+            }
+        }
+    }
+}
+
+fn controls() -> Markup {
+    html! {
+        h2 { "Charts" }
+        p.muted {
+            "Each dot is a run, and the line is the level on a typical machine. A dashed line marks a change. "
+            "Point at a chart, or focus it and use the arrow keys, to read a run."
+        }
+        noscript { p.warn { "The charts need JavaScript." } }
+        div.trend-controls {
+            input #trend-filter type="search" placeholder="Filter by name or parameter" aria-label="Filter the charts";
+            label { input #trend-changed type="checkbox"; "Only those with findings" }
+            select #trend-span aria-label="The runs to show" {
+                option value="0" { "All runs" }
+                @for runs in [365, 90, 30] { option value=(runs) { "Last " (runs) " runs" } }
+            }
+            span.muted #trend-count role="status" {}
+        }
+    }
+}
+
+fn cards(findings: &Findings) -> Vec<Card<'_>> {
+    let mut cards = vec![Card::default(); findings.tracks.len()];
+    for step in findings.steps() {
+        step.scope.track().into_iter().for_each(|index| cards[index].steps.push(step));
+    }
+    for drift in &findings.drifts {
+        drift.scope.track().into_iter().for_each(|index| cards[index].drifts.push(drift));
+    }
+    for row in &findings.gate.rows {
+        row.scope.track().into_iter().for_each(|index| cards[index].latest = Some(row));
+    }
+    cards
+}
+
+impl Card<'_> {
+    /// Those that need attention come first, then those that changed, and last those that no longer run.
+    fn rank(&self) -> (bool, bool, Option<Standing>, bool) {
+        let standing = self.steps.iter().chain(&self.drifts).map(|change| change.standing()).min();
+        (!self.latest.is_some_and(Row::needs_attention), standing.is_none(), standing, self.latest.is_none())
+    }
+
+    fn has_findings(&self) -> bool {
+        self.latest.is_some_and(Row::needs_attention) || !self.steps.is_empty() || !self.drifts.is_empty()
+    }
+}
+
+fn card(phrases: &Phrases<'_>, index: usize, card: &Card<'_>) -> Markup {
+    let (track, name) = (&phrases.findings.tracks[index], phrases.name(Scope::Track(index)));
+    let better = if track.better == Direction::Lower { "lower is better" } else { "higher is better" };
+    html! {
+        figure.trend id={ "trend-" (index) } data-chart=(index) data-name={ (track.series.subject.id) " " (name) }
+            data-changed[card.has_findings()] {
+            figcaption {
+                strong title=(track.series.subject.id) { (name) }
+                div.muted {
+                    @if let Some((_, last)) = track.points().next_back() { "Last " (value(last, track)) ", " }
+                    (better)
+                    @for (tone, text) in badges(phrases, card) { " · " span.(tone) { (text) } }
+                }
+            }
+            div.plot tabindex="0" role="slider" aria-label={ "The runs of " (name) } {}
+            p.readout {}
+        }
+    }
+}
+
+fn tone(change: &Change) -> &'static str {
+    match change.standing() {
+        Standing::SlowerStill => "bad",
+        Standing::WithinLimit | Standing::Past => "warn",
+        Standing::Faster => "good",
+    }
+}
+
+/// A few words each on the latest runs, the latest step and the worst drift.
+fn badges(phrases: &Phrases<'_>, card: &Card<'_>) -> Vec<(&'static str, String)> {
+    let size = card
+        .latest
+        .and_then(|row| row.change.as_ref())
+        .map_or_else(String::new, |change| phrases.size(change));
+    let latest = match card.latest.map(|row| row.verdict) {
+        Some(Verdict::Regressed) => Some(("bad", format!("{size} in the last two runs"))),
+        Some(Verdict::Suspect) => Some(("warn", format!("{size} in the last run"))),
+        Some(Verdict::Failed) => Some(("bad", "crashed".to_owned())),
+        Some(Verdict::Missing) => Some(("bad", "missing".to_owned())),
+        Some(Verdict::Inconclusive) => Some(("warn", "too noisy to watch".to_owned())),
+        Some(_) => None,
+        None => Some(("muted", "no longer runs".to_owned())),
+    };
+    let step = card
+        .steps
+        .last()
+        .map(|step| (tone(step), format!("{} since {}", phrases.size(step), phrases.run(step.run))));
+    let drift = card.drifts.first().map(|drift| (tone(drift), format!("drifted {}", phrases.size(drift))));
+    [latest, step, drift].into_iter().flatten().collect()
+}
+
+/// JSON that can stand in a `script` element, which any `<` in it might end.
+fn data(phrases: &Phrases<'_>, cards: &[Card<'_>]) -> String {
+    let findings = phrases.findings;
+    let runs = findings.runs.iter().enumerate().map(|(index, run)| Run {
+        name: phrases.run(index),
+        commit: run.commit.as_deref(),
+        url: run.url.as_deref(),
+    });
+    let charts = findings.tracks.iter().zip(cards).map(|(track, card)| chart(phrases, track, card));
+    let data = Data { runs: runs.collect(), charts: charts.collect() };
+    serde_json::to_string(&data).expect("the data have only text keys").replace('<', "\\u003c")
+}
+
+fn chart<'f>(phrases: &Phrases<'_>, track: &'f Track, card: &Card<'_>) -> Chart<'f> {
+    let mut values = vec![None; phrases.findings.runs.len()];
+    track.points().for_each(|(run, value)| values[run] = Some(rounded(value)));
+    let recent = card.latest.filter(|row| matches!(row.verdict, Verdict::Regressed | Verdict::Suspect));
+    let recent = recent.and_then(|row| row.change.as_ref());
+    let recent = recent.filter(|recent| card.steps.last().is_none_or(|step| step.run < recent.range[0]));
+    let changes = card.steps.iter().copied().chain(recent);
+    Chart {
+        unit: track.series.unit.as_ref().map_or_else(String::new, ToString::to_string),
+        values,
+        line: &track.line,
+        marks: changes
+            .map(|change| Mark { run: change.run, tone: tone(change), text: phrases.size(change) })
+            .collect(),
+    }
+}
+
+/// Five digits are more than a chart can show, and keep the page a third of the size.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.4e}").parse().unwrap_or(value)
+}
