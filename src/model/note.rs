@@ -61,7 +61,7 @@ pub(crate) enum NoteCode {
     TotalScaled,
 
     // About building commits, and searching among them.
-    #[cfg(feature = "cli")]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Commits,
     #[cfg(feature = "cli")]
     NotSearched,

@@ -1,6 +1,9 @@
 //! The comparisons for a spreadsheet. Ratios are fractions, and each parameter has a column.
+//!
+//! Spreadsheets address columns by their place, so a new column goes after all the released ones.
 
-use crate::compare::{Comparison, Report};
+use super::inert;
+use crate::compare::{Basis, Comparison, Report};
 use crate::model::{Identity, Note};
 use std::collections::BTreeSet;
 
@@ -11,24 +14,46 @@ pub(super) struct Csv<'a> {
 }
 
 impl<'a> Csv<'a> {
+    /// `heads` names the columns between the identity and the parameters, with spaces between them.
     pub fn new(ids: impl Iterator<Item = &'a Identity>, heads: &str) -> Self {
+        Self::with_last_columns(ids, heads, &[])
+    }
+
+    fn with_last_columns(ids: impl Iterator<Item = &'a Identity>, heads: &str, last: &[&str]) -> Self {
         let params: BTreeSet<&str> = ids.flat_map(|id| id.params.iter()).map(|(name, _)| name).collect();
-        let heads =
-            ["benchmark", "mode", "threads"].into_iter().chain(heads.split_whitespace()).map(str::to_owned);
-        let heads: Vec<String> = heads.chain(params.iter().map(|name| format!("param:{name}"))).collect();
+        let first = ["benchmark", "mode", "threads"].into_iter().chain(heads.split_whitespace());
+        let mut heads: Vec<String> = first.map(str::to_owned).collect();
+        heads.extend(params.iter().map(|name| format!("param:{name}")));
+        heads.extend(last.iter().copied().map(str::to_owned));
         let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), params };
         csv.write(heads);
         csv
     }
 
     pub fn row(&mut self, id: &Identity, cells: impl IntoIterator<Item = String>) {
+        self.row_with_last_cells(id, cells, []);
+    }
+
+    fn row_with_last_cells(
+        &mut self,
+        id: &Identity,
+        cells: impl IntoIterator<Item = String>,
+        last: impl IntoIterator<Item = String>,
+    ) {
         let identity = [id.benchmark.clone(), id.mode.name().to_owned(), cell(id.threads)];
-        let params: Vec<String> = self.params.iter().map(|name| cell(id.params.get(name))).collect();
-        self.write(identity.into_iter().chain(cells).chain(params));
+        // Both lists are sorted by name, so one pass matches them up.
+        let mut values = id.params.iter().peekable();
+        let params: Vec<String> = self
+            .params
+            .iter()
+            .map(|column| cell(values.next_if(|(name, _)| name == column).map(|(_, value)| value)))
+            .collect();
+        self.write(identity.into_iter().chain(cells).chain(params).chain(last));
     }
 
     fn write(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.writer.write_record(cells.into_iter().map(inert)).expect("rows of one length, into memory");
+        let cells = cells.into_iter().enumerate().map(|(index, cell)| as_text(&cell, index == 0));
+        self.writer.write_record(cells).expect("rows of one length, into memory");
     }
 
     pub fn finish(self) -> String {
@@ -46,8 +71,8 @@ pub(super) fn number(value: Option<f64>) -> String {
 }
 
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
-fn inert(cell: String) -> String {
-    let text = super::printable(&cell);
+fn as_text(cell: &str, starts_line: bool) -> String {
+    let text = if starts_line { inert::printable(cell) } else { inert::within_a_line(cell) };
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{text}") } else { text.into_owned() }
@@ -58,9 +83,15 @@ const HEADS: &str = "metric baseline variant unit base_score base_error base_cou
     pooled_p pooled_p_adjusted limit limit_kind verdict fails undecided forks_needed nmt setup notes";
 
 pub(super) fn render(report: &Report) -> String {
-    let mut csv = Csv::new(report.comparisons.iter().map(|row| &row.subject.id), HEADS);
+    let ids = report.comparisons.iter().map(|row| &row.subject.id);
+    let mut csv = Csv::with_last_columns(ids, HEADS, &["condition", "basis"]);
     for row in &report.comparisons {
-        csv.row(&row.subject.id, cells(row, &report.baseline));
+        let basis = match row.basis {
+            Basis::Mean => "mean",
+            Basis::Typical => "typical",
+        };
+        let last = [cell(row.condition()), basis.to_owned()];
+        csv.row_with_last_cells(&row.subject.id, cells(row, &report.baseline), last);
     }
     csv.finish()
 }

@@ -1,10 +1,20 @@
 //! How numbers are written for people.
+//!
+//! A table gets signed figures, such as `+24.8%`, with enough digits to check one against another. A
+//! sentence gets rounder ones with a word for their direction, such as `25% slower`.
 
-use crate::compare::{Interval, Sample};
+use crate::compare::{Comparison, Interval, Sample};
+use crate::model::Unit;
 use crate::policy::Limit;
 
 /// From here on an overhead is written as a factor.
 const HUGE: f64 = 10.0;
+
+/// A smaller fraction than this rounds to one digit as a percentage, and so gets a decimal.
+const TWO_DIGITS: f64 = 0.0995;
+
+const KIB: f64 = 1024.0;
+const MIB: f64 = KIB * KIB;
 
 /// `value` as it was printed where its `resolution` is known, and else to five digits: enough to
 /// check a percentage by hand.
@@ -29,8 +39,44 @@ pub(super) fn score(score: Option<f64>, resolution: f64, approximate: bool) -> S
     }
 }
 
-pub(super) fn side(side: Option<&Sample>) -> String {
-    side.map_or_else(|| "-".to_owned(), |side| score(side.level(), side.resolution, side.approximate))
+/// The unit in which a row's scores are shown. It is the row's own, but for an amount of memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Scale<'r> {
+    unit: Option<&'r Unit>,
+    divisor: f64,
+}
+
+impl<'r> Scale<'r> {
+    pub fn of(row: &'r Comparison) -> Self {
+        let unit = row.unit.as_ref();
+        let is_memory = matches!(unit, Some(Unit::Other(name)) if &**name == "B");
+        let levels = row.base.iter().chain(&row.candidate).filter_map(|side| side.level());
+        let divisor = match levels.fold(0.0, f64::max) {
+            _ if !is_memory => 1.0,
+            MIB.. => MIB,
+            _ => KIB,
+        };
+        Self { unit, divisor }
+    }
+
+    pub fn unit(self) -> String {
+        match self.divisor {
+            MIB => "MiB".to_owned(),
+            KIB => "KiB".to_owned(),
+            _ => self.unit.map_or_else(String::new, Unit::to_string),
+        }
+    }
+
+    pub fn apply(self, value: f64) -> f64 {
+        value / self.divisor
+    }
+
+    /// A side's score without its unit, or a dash where there is no such side.
+    pub fn score(self, side: Option<&Sample>) -> String {
+        let Some(side) = side else { return "-".to_owned() };
+        let resolution = if self.divisor == 1.0 { side.resolution } else { 0.0 };
+        score(side.level().map(|level| self.apply(level)), resolution, side.approximate)
+    }
 }
 
 fn factor(overhead: f64) -> String {
@@ -51,16 +97,44 @@ pub(crate) fn setting(fraction: f64) -> String {
     format!("{}%", (fraction * 1e12).round() / 1e10)
 }
 
-/// `[+6.1, +47]`, in percent.
-pub(crate) fn bounds(interval: Interval) -> String {
-    let end = |fraction: f64| match fraction {
-        HUGE.. => factor(fraction),
-        _ => format!("{:+.*}", usize::from(fraction.abs() < 0.0995), 100.0 * fraction),
+/// `+25%`, or `+6.1%` where it would have only one digit.
+pub(super) fn round_percent(fraction: f64) -> String {
+    if fraction.abs() < TWO_DIGITS || fraction >= HUGE {
+        percent(fraction)
+    } else {
+        format!("{:+.0}%", 100.0 * fraction)
+    }
+}
+
+/// `25%`, whatever the sign.
+pub(super) fn size(fraction: f64) -> String {
+    round_percent(fraction.abs()).replacen('+', "", 1)
+}
+
+/// `36% slower` or `8.0% faster`, given those two words. A huge overhead is `12.0 times slower`.
+pub(super) fn worse_or_better(overhead: f64, worse: &str, better: &str) -> String {
+    let word = if overhead < 0.0 { better } else { worse };
+    match size(overhead).strip_prefix('x') {
+        Some(factor) => format!("{factor} times {word}"),
+        None => format!("{} {word}", size(overhead)),
+    }
+}
+
+/// `likely between 29% and 43%`, to follow [`worse_or_better`]. Ends on both sides of zero keep their signs.
+pub(super) fn likely(interval: Interval) -> Option<String> {
+    let (low, high) = interval.low.zip(interval.high)?;
+    let [first, second] = match (low < 0.0, high < 0.0) {
+        (false, _) => [low, high].map(size),
+        (true, true) => [high, low].map(size),
+        (true, false) => [low, high].map(round_percent),
     };
-    interval
-        .low
-        .zip(interval.high)
-        .map_or_else(String::new, |(low, high)| format!("[{}, {}]", end(low), end(high)))
+    Some(format!("likely between {first} and {second}"))
+}
+
+/// `+6.1% to +47%`, or nothing where there was no test.
+pub(crate) fn bounds(interval: Interval) -> String {
+    let ends = interval.low.zip(interval.high);
+    ends.map_or_else(String::new, |(low, high)| format!("{} to {}", round_percent(low), round_percent(high)))
 }
 
 /// A change in a unit, to three digits.
@@ -111,6 +185,20 @@ mod tests {
             ["+24.8%", "+0.0%", "+999.0%", "x12.0", "x1.0e300"]
         );
         assert_eq!([0.05, 0.07, 0.0005].map(setting), ["5%", "7%", "0.05%"]);
+    }
+
+    #[test]
+    fn sentences_get_a_size_and_a_direction() {
+        assert_eq!(
+            [0.362, -0.08, 11.0].map(|overhead| worse_or_better(overhead, "slower", "faster")),
+            ["36% slower", "8.0% faster", "12.0 times slower"]
+        );
+        let ranges = [(0.29, 0.43), (-0.3, -0.2), (-0.029, 0.19)]
+            .map(|(low, high)| likely(Interval { estimate: 0.0, low: Some(low), high: Some(high) }).unwrap());
+        assert_eq!(
+            ranges,
+            ["likely between 29% and 43%", "likely between 20% and 30%", "likely between -2.9% and +19%"]
+        );
     }
 
     #[test]

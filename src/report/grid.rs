@@ -1,8 +1,9 @@
 //! Aligned columns and wrapped paragraphs for a terminal.
 //!
 //! Whatever is written here is first made [`printable`], and is measured in the columns that a terminal
-//! gives it. A [`Grid`] is as wide as its cells, until [`Grid::fit`] narrows its columns of text. The
-//! cells of a narrowed column then run on in the lines below, so nothing is ever cut off.
+//! gives it. A [`Grid`] is as wide as its cells, until [`Grid::fit`] narrows its columns of text. A name
+//! that is too long for the first column then gets a line of its own, where it stays whole, and any other
+//! cell runs on in the lines below. Nothing is ever cut off.
 
 pub(crate) use super::inert::printable;
 
@@ -46,13 +47,20 @@ impl Column {
     }
 }
 
+/// A small table of plain cells, which each format for people draws in its own way.
+pub(super) struct Listing {
+    pub title: String,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<String>>,
+}
+
 pub(super) struct Grid {
     columns: Vec<Column>,
     /// The width of each column's widest cell.
     cell_widths: Vec<usize>,
     widths: Vec<usize>,
-    /// Whether a cell that is wider than its column runs on in the next line.
-    wraps: bool,
+    /// The width of a line, if columns had to be narrowed to fit it.
+    narrowed_to: Option<usize>,
 }
 
 impl Grid {
@@ -66,7 +74,7 @@ impl Grid {
         }
         let sizes = columns.iter().zip(&cell_widths);
         let widths = sizes.map(|(column, &cells)| width(&column.head).max(cells.min(WIDEST))).collect();
-        Self { columns, cell_widths, widths, wraps: false }
+        Self { columns, cell_widths, widths, narrowed_to: None }
     }
 
     /// The width of a line in which no cell or head is wrapped.
@@ -74,25 +82,46 @@ impl Grid {
         line_width(&self.full_widths())
     }
 
+    /// The same where long names in the first column get lines of their own.
+    pub fn width_under_names(&self) -> usize {
+        let mut widths = self.full_widths();
+        widths[0] = widths[0].min(self.narrowest(0));
+        line_width(&widths)
+    }
+
+    /// The same grid with only the columns at `indices`.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        Self {
+            columns: indices.iter().map(|&index| self.columns[index].clone()).collect(),
+            cell_widths: indices.iter().map(|&index| self.cell_widths[index]).collect(),
+            widths: indices.iter().map(|&index| self.widths[index]).collect(),
+            narrowed_to: self.narrowed_to,
+        }
+    }
+
     fn full_widths(&self) -> Vec<usize> {
         let sizes = self.columns.iter().zip(&self.cell_widths);
         sizes.map(|(column, &cells)| width(&column.head).max(cells)).collect()
     }
 
-    /// Narrows the widest columns until a line takes at most `most`. A number is never broken.
+    /// Narrows the first column and then the widest, until a line takes at most `most`. A number is never
+    /// broken, so a grid of many numbers may still be too wide.
     pub fn fit(mut self, most: usize) -> Self {
         self.widths = self.full_widths().into_iter().map(|width| width.min(most)).collect();
-        self.wraps = self.full_width() > most;
+        self.narrowed_to = (self.full_width() > most).then_some(most);
         for _ in most..line_width(&self.widths) {
             let can_give = (0..self.widths.len()).filter(|&index| self.widths[index] > self.narrowest(index));
-            let Some(widest) = can_give.max_by_key(|&index| self.widths[index]) else { break };
-            self.widths[widest] -= 1;
+            let Some(giver) = can_give.max_by_key(|&index| (index == 0, self.widths[index])) else { break };
+            self.widths[giver] -= 1;
         }
         self
     }
 
     fn narrowest(&self, index: usize) -> usize {
-        if self.columns[index].is_number { self.cell_widths[index].max(NARROWEST) } else { NARROWEST }
+        let column = &self.columns[index];
+        let unbroken = if column.is_number { self.cell_widths[index] } else { 0 };
+        let head = column.head.split(' ').map(width).max().unwrap_or(0).min(2 * NARROWEST);
+        unbroken.max(head).max(NARROWEST)
     }
 
     pub fn head(&self, out: &mut String, style: Style) {
@@ -106,14 +135,17 @@ impl Grid {
         cells: impl IntoIterator<Item: AsRef<str>>,
         style: impl Fn(usize) -> Style,
     ) {
-        if !self.wraps {
+        let Some(most) = self.narrowed_to else { return self.line(out, cells, &style) };
+        let all: Vec<_> = cells.into_iter().collect();
+        let mut cells: Vec<&str> = all.iter().map(AsRef::as_ref).collect();
+        if cells.first().is_some_and(|name| width(name) > self.widths[0]) {
+            paragraph(out, "", std::mem::take(&mut cells[0]), style(0), most);
+        }
+        if cells.iter().zip(&self.widths).all(|(cell, &room)| width(cell) <= room) {
             return self.line(out, cells, &style);
         }
-        let wrapped: Vec<Vec<String>> = cells
-            .into_iter()
-            .zip(&self.widths)
-            .map(|(cell, &most)| wrap(cell.as_ref(), "", "", most))
-            .collect();
+        let wrapped: Vec<Vec<String>> =
+            cells.iter().zip(&self.widths).map(|(cell, &room)| wrap(cell, "", "", room)).collect();
         for number in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
             self.line(out, wrapped.iter().map(|lines| lines.get(number).map_or("", String::as_str)), &style);
         }
@@ -162,7 +194,11 @@ fn push_styled(out: &mut String, text: &str, style: Style) {
 
 /// Appends a paragraph, broken between words. `lead` stands before it, and its lines hang under that.
 pub(super) fn paragraph(out: &mut String, lead: &str, text: &str, style: Style, line_width: usize) {
-    let indent = " ".repeat(width(lead).max(2));
+    if lead.is_empty() && width(text) <= line_width {
+        paint(out, text, style);
+        return out.push('\n');
+    }
+    let indent = " ".repeat(width(lead));
     for line in wrap(text, lead, &indent, line_width) {
         paint(out, &line, style);
         out.push('\n');
@@ -206,14 +242,18 @@ mod tests {
     }
 
     #[test]
-    fn text_runs_on_below_and_numbers_stay_whole() {
-        assert_eq!(drawn(&[["three short words", "123456789.5"]], 24), "three short  123456789.5\nwords\n");
+    fn a_long_name_gets_its_own_line_and_numbers_stay_whole() {
+        let rows = [["a.long.benchmark.name", "123456789.5"], ["short", "1"]];
+        assert_eq!(
+            drawn(&rows, 24),
+            "a.long.benchmark.name\n             123456789.5\nshort                  1\n"
+        );
     }
 
     #[test]
     fn no_wrapped_line_is_a_command_or_too_long() {
         let mut out = String::new();
-        paragraph(&mut out, "", "0123456789 ::error::x", Style::new(), 12);
-        assert_eq!(out, "0123456789\n  \\::error::\n  x\n");
+        paragraph(&mut out, "", "0123456789 ::error::abc", Style::new(), 12);
+        assert_eq!(out, "0123456789\n\\::error::ab\nc\n");
     }
 }

@@ -1,9 +1,13 @@
 //! JUnit XML: a test case for each row, and for whatever else can fail the gate.
+//!
+//! CI servers track a test by its class and name from one build to the next, so a row's name holds its
+//! whole identity and does not depend on the other rows.
 
-use super::grid::printable;
-use super::sheet::{self, Sheet};
-use super::{labels, summary};
-use crate::compare::{Comparison, Outcome, Report, Verdict};
+use super::inert::{printable, within_a_line};
+use super::labels;
+use super::prose::{self, Conclusion};
+use super::table::Table;
+use crate::compare::{Comparison, Growth, Outcome, Report, Verdict};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io;
@@ -18,29 +22,25 @@ pub(super) struct Case {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let sheet = Sheet::new(report);
-    let own = |name: String, element, line: String| Case {
-        class: "jmhstat".to_owned(),
-        name,
-        element,
-        lines: vec![line],
-    };
-    let mut cases: Vec<Case> = report.comparisons.iter().map(|row| case(&sheet, row)).collect();
+    let table = Table::new(report);
+    let conclusion = Conclusion::of(&table);
+    let mut cases: Vec<Case> = report.comparisons.iter().map(|row| case_of_row(&table, row)).collect();
     for overall in &report.overall {
         let element = (overall.verdict == Verdict::Regressed).then_some("failure");
-        cases.push(own(
-            format!("overall [{}]", overall.variant),
-            element,
-            summary::overall(overall).join(" "),
-        ));
+        let name = format!("overall [{}]", overall.variant);
+        cases.push(case_of_suite(name, element, prose::overall_sentence(&table, overall)));
     }
+    cases.extend(report.growth.iter().map(|growth| case_of_growth(&table, growth)));
     // A cut-off run, or nothing to test, must not show as all green.
     if !report.passed() && !cases.iter().any(|case| matches!(case.element, Some("failure" | "error"))) {
         let element = if report.outcome == Outcome::Failed { "failure" } else { "error" };
-        cases.push(own("gate".to_owned(), Some(element), summary::verdict(report)));
+        cases.push(case_of_suite("gate".to_owned(), Some(element), conclusion.headline.line()));
     }
-    let remarks = [vec![summary::verdict(report)], summary::closing(&sheet), summary::notes(&sheet)].concat();
-    document(&sheet.title(), &cases, &remarks)
+    let mut remarks = vec![conclusion.headline.line()];
+    remarks.extend(conclusion.blind_spot.clone());
+    remarks.extend(conclusion.next_lines());
+    remarks.extend(prose::notes(&table));
+    document(&table.title(), &cases, &remarks)
 }
 
 /// One test suite of `cases`, with `remarks` as its output.
@@ -50,20 +50,38 @@ pub(super) fn document(title: &str, cases: &[Case], remarks: &[String]) -> Strin
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
 }
 
-fn case(sheet: &Sheet<'_>, row: &Comparison) -> Case {
-    let (class, method) = row.benchmark().rsplit_once('.').unwrap_or(("jmh", row.benchmark()));
+fn case_of_suite(name: String, element: Option<&'static str>, line: String) -> Case {
+    Case { class: "jmhstat".to_owned(), name, element, lines: vec![line] }
+}
+
+fn class_and_method(benchmark: &str) -> (&str, &str) {
+    benchmark.rsplit_once('.').unwrap_or(("jmh", benchmark))
+}
+
+fn case_of_row(table: &Table<'_>, row: &Comparison) -> Case {
+    let (class, method) = class_and_method(row.benchmark());
     let element = match row.verdict {
         Verdict::Failed if row.fails => Some("error"),
         _ if row.fails => Some("failure"),
         Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
         _ => None,
     };
-    let lines = [sheet.sentence(row)].into_iter().chain(sheet::details(row)).collect();
     Case {
         class: class.to_owned(),
-        name: format!("{method} {} [{}]", labels::qualifiers(row), row.variant),
+        name: format!("{method} {} [{}]", labels::qualifiers(&row.subject, &row.metric), row.variant),
         element,
-        lines,
+        lines: [prose::row_sentence(table, row)].into_iter().chain(prose::row_details(row)).collect(),
+    }
+}
+
+fn case_of_growth(table: &Table<'_>, growth: &Growth) -> Case {
+    let (class, method) = class_and_method(&growth.subject.id.benchmark);
+    let qualifiers = labels::qualifiers(&growth.subject, &growth.metric);
+    Case {
+        class: class.to_owned(),
+        name: format!("{method} {qualifiers} [{}] growth {}", growth.variant, prose::span_of_growth(growth)),
+        element: growth.fails.then_some("failure"),
+        lines: vec![prose::growth_sentence(table, growth)],
     }
 }
 
@@ -89,7 +107,7 @@ fn write(writer: &mut Writer<Vec<u8>>, title: &str, cases: &[Case], remarks: &[S
         .write_inner_content(|writer| {
             let suite = writer
                 .create_element("testsuite")
-                .with_attribute(("name", &*printable(title)))
+                .with_attribute(("name", &*within_a_line(title)))
                 .with_attributes(totals());
             suite.write_inner_content(|writer| {
                 cases.iter().try_for_each(|case| write_case(writer, case))?;
@@ -104,9 +122,9 @@ fn write(writer: &mut Writer<Vec<u8>>, title: &str, cases: &[Case], remarks: &[S
 }
 
 fn write_case(writer: &mut Writer<Vec<u8>>, case: &Case) -> io::Result<()> {
-    let names = [("classname", &*printable(&case.class)), ("name", &*printable(&case.name))];
+    let names = [("classname", &*within_a_line(&case.class)), ("name", &*within_a_line(&case.name))];
     writer.create_element("testcase").with_attributes(names).write_inner_content(|writer| {
-        let message = case.element.map(|_| printable(&case.lines[0]));
+        let message = case.element.map(|_| within_a_line(&case.lines[0]));
         let inner = writer.create_element(case.element.unwrap_or("system-out"));
         let inner = inner.with_attributes(message.as_deref().map(|message| ("message", message)));
         inner.write_text_content(BytesText::new(&text(&case.lines))).map(drop)

@@ -1,73 +1,90 @@
-//! The report for a pull request: the verdict, the rows that matter, and the rest folded away.
+//! The report for a pull request: the conclusion, the rows that need attention, and the rest folded away.
+//!
+//! A comment has a limited length. Each part of the page gets a share of it, the most important first,
+//! and says how much of it was cut.
 
-use super::grid::{Column, printable};
-use super::sheet::{self, Sheet};
-use super::summary;
-use crate::compare::{Comparison, Outcome, Report};
+use super::grid::{Column, Listing, printable};
+use super::inert::spelled_out;
+use super::listings;
+use super::matrix::Matrix;
+use super::prose::{self, Conclusion, Finding, Tone};
+use super::table::{self, Field, Table};
+use crate::compare::{Comparison, Report};
 use crate::model::words::counted;
 
 /// GitHub allows a comment 65,536 characters. This many bytes leave room for saying what was cut.
 const ROOM: usize = 64_000;
 
 /// The most that a part may take, so that some room is left for the parts after it.
-const ROOM_FOR_FLAGGED: usize = 42_000;
+const ROOM_FOR_FLAGGED: usize = 30_000;
 const ROOM_FOR_ASIDE: usize = 6_000;
 
 /// One text is cut to this many characters.
 const LONGEST_TEXT: usize = 400;
 
 pub(super) fn render(report: &Report) -> String {
-    let sheet = Sheet::new(report);
-    let mark = match report.outcome {
-        _ if !report.is_gate => "",
-        Outcome::Passed => "✅ ",
-        Outcome::Failed => "❌ ",
-        Outcome::Undecided => "⚠️ ",
-    };
-    let mut page = Page(format!("### {mark}{}\n", escape(&summary::verdict(report))));
-    let about: Vec<String> = [sheet.title()].into_iter().chain(sheet.shared()).collect();
-    page.lines(
-        "",
-        [format!("{}. A positive {} is worse.\n", escape(&about.join(" · ")), sheet.quantity())],
-        ROOM_FOR_ASIDE,
-        "line",
-    );
+    let table = Table::new(report);
+    let conclusion = Conclusion::of(&table);
+    let mut page = opening(&conclusion, report.is_gate);
+    page.paragraphs([prose::about(&table).join(" ")]);
+    if let Some(matrix) = Matrix::of(&table) {
+        page.listing(&matrix.listing(), "line");
+        page.paragraphs(matrix.legend());
+    }
 
-    let (mut flagged, rest): (Vec<_>, Vec<_>) =
-        report.comparisons.iter().partition(|row| sheet::matters(row));
-    flagged.sort_by(|a, b| sheet::by_gravity(a, b));
-    let mut columns = sheet.columns();
-    columns.push(Column::text("verdict"));
-    page.lines(&head(&columns), flagged.iter().map(|own| row(&sheet, own)), ROOM_FOR_FLAGGED, "flagged row");
+    let fields: Vec<Field> = table.fields().into_iter().filter(|field| *field != Field::Remark).collect();
+    let heads = head(&table.columns(&fields));
+    let (flagged, rest) = table.rows_by_attention();
+    let flagged_lines = flagged.iter().map(|row| row_line(&table, &fields, row, !conclusion.tells_of(row)));
+    page.lines(&heads, flagged_lines, ROOM_FOR_FLAGGED, "flagged row");
+    page.listing(&listings::overall(&table), "variant");
+    let notes = prose::notes(&table).into_iter().map(|note| format!("- Note: {}\n", escape(&note)));
+    page.lines("", notes, ROOM_FOR_ASIDE, "note");
 
-    let overall = summary::overalls(report)
-        .map(|overall| line(summary::overall(overall).iter().map(|cell| escape(cell))));
-    let title = format!("**Overall**, as the geometric mean\n\n{}", head(&sheet.overall_columns()));
-    page.lines(&title, overall, ROOM_FOR_ASIDE, "variant");
-    page.lines(
-        "",
-        summary::closing(&sheet).iter().map(|text| format!("{}\n\n", escape(text))),
-        ROOM_FOR_ASIDE,
-        "line",
-    );
-    page.lines(
-        "",
-        summary::notes(&sheet).iter().map(|note| format!("- {}\n", escape(note))),
-        ROOM_FOR_ASIDE,
-        "note",
-    );
-
-    let steps = sheet.steps().map(|step| line(sheet.step_cells(step).iter().map(|cell| escape(cell))));
-    page.folded(
-        "Steps from one variant to the next",
-        sheet.steps().count(),
-        &head(&sheet.step_columns()),
-        steps,
-        ROOM_FOR_ASIDE,
-    );
+    page.0 += "\n<details><summary>How to read the table</summary>\n";
+    page.paragraphs(prose::legend(&table, &fields));
+    page.0 += "</details>\n";
+    for Listing { title, columns, rows } in [listings::growth(&table), listings::steps(&table)] {
+        page.folded(
+            &title,
+            rows.len(),
+            &head(&columns),
+            rows.iter().map(|cells| escaped_line(cells)),
+            ROOM_FOR_ASIDE,
+        );
+    }
     let title = if flagged.is_empty() { "All rows" } else { "Other rows" };
-    page.folded(title, rest.len(), &head(&columns), rest.iter().map(|own| row(&sheet, own)), ROOM);
+    page.folded(title, rest.len(), &heads, rest.iter().map(|row| row_line(&table, &fields, row, true)), ROOM);
     page.0
+}
+
+/// The headline, what was found, and what to do next.
+fn opening(conclusion: &Conclusion<'_>, is_gate: bool) -> Page {
+    let mark = match conclusion.headline.tone {
+        _ if !is_gate => "",
+        Tone::Good => "✅ ",
+        Tone::Bad => "❌ ",
+        Tone::Warning | Tone::Neutral => "⚠️ ",
+    };
+    let mut page = Page(format!("### {mark}{}\n", escape(&conclusion.headline.sentence())));
+    let cautions =
+        conclusion.headline.cautions.iter().map(|caution| format!("**Caution:** {}.\n\n", escape(caution)));
+    page.lines("", cautions, ROOM_FOR_ASIDE, "line");
+    page.lines("", conclusion.findings.iter().map(list_item), ROOM_FOR_ASIDE, "finding");
+    page.paragraphs(conclusion.blind_spot.clone());
+    let advice = conclusion.advice.iter().enumerate().map(|(index, advice)| {
+        let lead = if index == 0 { "**Next:** " } else { "" };
+        // An indented block needs no fence, which the command itself might hold.
+        let command = advice.command.iter().map(|command| format!("    {}\n\n", printable(command)));
+        format!("{lead}{}\n\n{}", escape(&advice.text), command.collect::<String>())
+    });
+    page.lines("", advice, ROOM_FOR_ASIDE, "line");
+    page
+}
+
+fn list_item(finding: &Finding<'_>) -> String {
+    let details = finding.details.iter().map(|detail| format!("  - {}\n", escape(detail)));
+    format!("- {}\n{}", escape(&finding.sentence), details.collect::<String>())
 }
 
 pub(super) struct Page(pub String);
@@ -76,10 +93,8 @@ impl Page {
     /// Adds `head` and as many `lines` as fit in `room`, and says how many did not.
     pub fn lines(&mut self, head: &str, lines: impl IntoIterator<Item = String>, room: usize, noun: &str) {
         let mut lines = lines.into_iter().peekable();
-        let (end, mut head) = (
-            ROOM.min(self.0.len() + room),
-            format!("{}{head}", if self.0.ends_with("\n\n") { "" } else { "\n" }),
-        );
+        let end = ROOM.min(self.0.len() + room);
+        let mut head = format!("{}{head}", if self.0.ends_with("\n\n") { "" } else { "\n" });
         while let Some(line) = lines.next_if(|line| self.0.len() + head.len() + line.len() <= end) {
             self.0.extend([std::mem::take(&mut head), line]);
         }
@@ -92,6 +107,7 @@ impl Page {
         }
     }
 
+    /// The same in a section that opens on a click. `count` is the number of `lines`.
     pub fn folded(
         &mut self,
         title: &str,
@@ -106,6 +122,20 @@ impl Page {
             self.0 += "\n</details>\n";
         }
     }
+
+    fn paragraphs(&mut self, texts: impl IntoIterator<Item = String>) {
+        let paragraphs = texts.into_iter().map(|text| format!("{}\n\n", escape(&text)));
+        self.lines("", paragraphs, ROOM_FOR_ASIDE, "line");
+    }
+
+    fn listing(&mut self, listing: &Listing, noun: &str) {
+        let title = format!("**{}**\n\n{}", escape(&listing.title), head(&listing.columns));
+        self.lines(&title, listing.rows.iter().map(|cells| escaped_line(cells)), ROOM_FOR_ASIDE, noun);
+    }
+}
+
+fn escaped_line(cells: &[String]) -> String {
+    line(cells.iter().map(|cell| escape(cell)))
 }
 
 pub(super) fn line(cells: impl IntoIterator<Item = String>) -> String {
@@ -117,42 +147,55 @@ pub(super) fn head(columns: &[Column]) -> String {
     line(columns.iter().map(|column| escape(&column.head))) + &line(columns.iter().map(rule))
 }
 
-fn row(sheet: &Sheet<'_>, row: &Comparison) -> String {
-    let mut cells: Vec<String> = sheet.cells(row).iter().map(|cell| escape(cell)).collect();
-    cells[0].extend(sheet::details(row).map(|detail| format!("<br><sub>{}</sub>", escape(&detail))));
+/// `fields` end with the verdict, which takes the remark into its own cell.
+fn row_line(table: &Table<'_>, fields: &[Field], row: &Comparison, has_details: bool) -> String {
+    let mut cells: Vec<String> = table.cells(fields, row).iter().map(|cell| escape(cell)).collect();
+    if has_details {
+        cells[0].extend(
+            prose::row_details(row).iter().map(|detail| format!("<br><sub>{}</sub>", escape(detail))),
+        );
+    }
     let strong = if row.fails { "**" } else { "" };
-    let verdict =
-        format!("{strong}{}{strong} {}", sheet::verdict(row.verdict, row.fails), escape(&sheet.remark(row)));
-    line(cells.into_iter().chain([verdict.trim_end().to_owned()]))
+    let mut verdict = format!("{strong}{}{strong}", table::verdict_of(row));
+    let remark = table.cell(Field::Remark, row);
+    if !remark.is_empty() {
+        verdict += &format!(" ({})", escape(&remark));
+    }
+    cells.pop();
+    line(cells.into_iter().chain([verdict]))
 }
 
 /// Makes `text` stand for itself. GitHub turns mentions, issue numbers, emoji and addresses into
 /// links whatever the escaping, but not inside `<code>`.
 pub(super) fn escape(text: &str) -> String {
-    let text = printable(text);
-    let text = text
-        .char_indices()
-        .nth(LONGEST_TEXT)
-        .map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]));
-    let word = |word: &str| {
-        let is_list_mark =
-            matches!(word.trim_start_matches(|c: char| c.is_ascii_digit()), "-" | "+" | "." | ")")
-                && text.starts_with(word);
-        let mut escaped = String::new();
-        for c in word.chars() {
-            match c {
-                '<' => escaped += "&lt;",
-                '>' => escaped += "&gt;",
-                '&' => escaped += "&amp;",
-                '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', c]),
-                '-' | '+' | '.' | ')' if is_list_mark => escaped.extend(['\\', c]),
-                _ => escaped.push(c),
-            }
+    let mut text = spelled_out(text).into_owned();
+    if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
+        text.replace_range(end.., "…");
+    }
+    let words = text.split(' ').map(|word| escape_word(word, text.trim_start().starts_with(word)));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn escape_word(word: &str, is_first: bool) -> String {
+    // The full stop after a method's name is no part of it.
+    if let Some(name) = word.strip_suffix('.').filter(|name| name.contains("::") && !name.ends_with('.')) {
+        return escape_word(name, is_first) + ".";
+    }
+    let after_digits = word.trim_start_matches(|character: char| character.is_ascii_digit());
+    let is_list_mark = is_first && matches!(after_digits, "-" | "+" | "." | ")");
+    let mut escaped = String::new();
+    for character in word.chars() {
+        match character {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', character]),
+            '-' | '+' | '.' | ')' if is_list_mark => escaped.extend(['\\', character]),
+            _ => escaped.push(character),
         }
-        let would_link = word.contains(['@', '#'])
-            || word.contains("www.")
-            || word.strip_suffix(':').unwrap_or(word).contains(':');
-        if would_link { format!("<code>{escaped}</code>") } else { escaped }
-    };
-    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    }
+    let would_link = word.contains(['@', '#'])
+        || word.contains("www.")
+        || word.strip_suffix(':').unwrap_or(word).contains(':');
+    if would_link { format!("<code>{escaped}</code>") } else { escaped }
 }

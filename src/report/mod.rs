@@ -1,7 +1,17 @@
-//! Verdicts in, text out. Nothing here computes a result.
+//! Turns verdicts into text. Nothing here computes a result.
 //!
-//! The formats for people share one [table](sheet) and one set of [sentences](summary), so they
-//! cannot disagree; each only lays them out and escapes them in its own way.
+//! The formats for people share their content, so they cannot disagree. The [`table`] gives the cells of
+//! each comparison, the [`matrix`] and the [`listings`] give the smaller tables, and [`prose`] gives the
+//! sentences. All of that is plain text. A format only lays it out and escapes it, starting from [`inert`].
+//! The formats for programs, JSON and CSV, read the [`Report`] directly.
+//!
+//! # Adding a format
+//!
+//! 1. Add it to [`Format`], with the names and the extension that select it, and to the help of `--format`.
+//! 2. Write a module here with a `render` function. [`github`] is the shortest to start from.
+//! 3. The compiler now points at each [`Document::render_as`] that must call it or refuse it.
+//! 4. Add it to the formats in `tests/suite/reports.rs`, which then takes its snapshots and checks that
+//!    users' text stays text in it, and to the table in `docs/reports.md`.
 
 #[cfg(feature = "cli")]
 pub(crate) mod bisect;
@@ -16,13 +26,15 @@ mod inert;
 mod json;
 mod junit;
 mod labels;
+mod listings;
 mod markdown;
+mod matrix;
 #[cfg(feature = "cli")]
 pub(crate) mod profiles;
+mod prose;
 #[cfg(feature = "cli")]
 pub(crate) mod results;
-mod sheet;
-mod summary;
+mod table;
 mod text;
 
 #[cfg(feature = "cli")]
@@ -86,6 +98,6 @@ impl Report {
 
     /// What was found, in one line.
     pub fn verdict_line(&self) -> String {
-        printable(&summary::verdict(self)).into_owned()
+        printable(&prose::Headline::of(self).line()).into_owned()
     }
 }

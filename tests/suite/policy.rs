@@ -34,10 +34,11 @@ ignore = true
 
 #[test]
 fn rules_apply_to_their_rows_and_flags_override_the_file() {
-    sides().run("gate a b").ends(1, &["2 of 23 regressed, 1 missing"]);
+    sides().run("gate a b").ends(1, &["2 of 23 benchmarks got slower; 1 is missing"]);
     let dir = sides().with("jmhstat.toml", RULES);
     dir.run("gate a b").ends(0, &["rule 3 (benchmark typo) matches nothing"]);
-    dir.run("gate a b --threshold 10").ends(1, &["1 of 23 regressed", "REGRESSED >10% threshold"]);
+    dir.run("gate a b --threshold 10")
+        .ends(1, &["1 of 23 benchmarks got slower", "REGRESSED >10% threshold"]);
     dir.with("other.toml", RULES.replace("60", "30"))
         .run("gate a b --config other.toml")
         .ends(1, &[">30% budget (rule 1)"]);
@@ -47,7 +48,7 @@ fn rules_apply_to_their_rows_and_flags_override_the_file() {
 fn a_threshold_flag_displaces_the_files_budget_for_all() {
     let dir = sides().with("jmhstat.toml", "budget = 150\nfail-on = 'failed'");
     dir.run("gate a b").ends(0, &[]);
-    dir.run("gate a b --threshold 5").ends(1, &["2 of 23 regressed"]);
+    dir.run("gate a b --threshold 5").ends(1, &["2 of 23 benchmarks got slower"]);
 }
 
 #[test]
@@ -98,7 +99,7 @@ fn a_pass_says_what_it_could_have_missed_and_when_forks_were_few() {
     Dir::new()
         .with("a", table)
         .run("gate a a")
-        .ends(0, &["only 1 fork a side", "missed an overhead of up to +21.6%"]);
+        .ends(0, &["only 1 fork a side", "hide a slowdown of up to 22%"]);
 }
 
 #[test]

@@ -96,7 +96,11 @@ fn the_cause_is_what_grew_in_time_and_every_format_names_it() {
     for format in ["text", "markdown", "html", "json", "junit"] {
         let ran =
             jmhstat(&format!("gate $RUNS/perfasm-before.log $RUNS/perfasm-after.log --format {format}"));
-        assert!(!ran.ends(1, &["Pipeline::validate"]).out.contains("Pipeline::decode"));
+        // Only the page's flame graph has every method.
+        let causes = ran.out.split("Which methods changed").next().unwrap();
+        assert!(
+            ran.code == 1 && causes.contains("Pipeline::validate") && !causes.contains("Pipeline::decode")
+        );
     }
     jmhstat("compare $RUNS/nmt-perfasm.log").ends(0, &["MallocSiteTable::lookup_or_add"]);
 }

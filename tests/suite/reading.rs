@@ -285,7 +285,8 @@ fn a_table_after_a_profile_that_was_cut_is_still_read() {
 #[test]
 fn standard_input_is_an_input() {
     let table = std::fs::File::open(format!("{ROOT}/data/nmt-table.txt")).unwrap();
-    Ran::from(Dir::new().command("gate -").stdin(table).output().unwrap()).ends(1, &["3 of 12 regressed"]);
+    Ran::from(Dir::new().command("gate -").stdin(table).output().unwrap())
+        .ends(1, &["3 of 12 comparisons got slower"]);
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! Each format's look, and that users' text stays text in it.
 
+mod wording;
+
 use crate::common::*;
 use pulldown_cmark::{Event, Options, Parser};
 use serde_json::{Value, json};
+
+const FORMATS: [&str; 7] = ["text", "markdown", "csv", "junit", "github", "html", "json"];
 
 const MIXED: &str = "compare data/runs/mixed.json data/runs/mixed-de.json";
 
@@ -38,7 +42,7 @@ fn rounded(text: &str) -> String {
 
 #[test]
 fn snapshots() {
-    for format in ["text", "markdown", "csv", "junit", "github"] {
+    for format in FORMATS.into_iter().filter(|format| !["html", "json"].contains(format)) {
         insta::assert_snapshot!(
             format!("nmt-{format}"),
             rounded(&jmhstat(&format!("gate data/nmt-table.txt --format {format}")).out)
@@ -85,7 +89,9 @@ fn text_stays_text_in_markdown() {
 fn text_stays_text_in_html_and_the_page_needs_no_network() {
     let page = awkward("html");
     assert!(page.contains("&lt;script&gt;alert(1)") && page.matches("<script").count() == 1);
-    assert!(["src=", "href=", "url(", "@import"].iter().all(|link| !page.contains(link)));
+    assert!(["src=", "url(", "@import"].iter().all(|link| !page.contains(link)));
+    assert_eq!(page.matches("href=").count(), page.matches("href=\"#").count());
+    assert!(AWKWARD.len() == page.matches("<figure").count() && page.contains("\\u{1b}[2J\\n::error::x"));
 }
 
 #[test]
@@ -105,9 +111,9 @@ fn text_stays_text_in_junit() {
 #[test]
 fn text_stays_text_in_csv() {
     let table = awkward("csv");
-    let labels = csv::Reader::from_reader(table.as_bytes())
-        .into_records()
-        .map(|row| row.unwrap().iter().next_back().unwrap().to_owned());
+    let mut reader = csv::Reader::from_reader(table.as_bytes());
+    let column = reader.headers().unwrap().iter().position(|head| head == "param:label").unwrap();
+    let labels = reader.into_records().map(|row| row.unwrap()[column].to_owned());
     let inert =
         |value: &str| if value.starts_with(['=', '@']) { format!("'{value}") } else { spelled(value) };
     assert_eq!(labels.collect::<Vec<_>>(), AWKWARD.map(inert));
@@ -121,6 +127,37 @@ fn text_stays_text_in_a_terminal_and_a_workflow_log() {
         commands.lines().count() == 1 + AWKWARD.len()
             && commands.lines().all(|line| line.starts_with("::error title="))
     );
+}
+
+#[test]
+fn no_name_label_or_message_commands_a_ci_runner() {
+    const COMMANDS: [&str; 4] = ["::error::x", "a\n  ::error::y", "##[error]z", "##vso[task.complete]"];
+    let side = |level| {
+        let text = "words that wrap ::error::w ".repeat(9) + "\u{202e}";
+        file(
+            COMMANDS
+                .map(|name| and(steady(name, level), json!({"params": {"text": text}, "jvmArgs": COMMANDS}))),
+        )
+    };
+    let inputs = "'./::error::a' './##[error]b'";
+    let dir = Dir::new().with("::error::a", side(10.0)).with("##[error]b", side(20.0));
+    let mut lines: Vec<(String, i32)> =
+        FORMATS.map(|format| (format!("gate {inputs} --format {format}"), 1)).into();
+    lines.extend(["text", "csv", "json"].map(|format| (format!("show {inputs} --format {format}"), 0)));
+    lines.extend((40..50).map(|width| (format!("gate {inputs} --width {width}"), 1)));
+    for command in COMMANDS {
+        lines.extend([(format!("gate '{command}'"), 2), (format!("gate a --alpha '{command}'"), 2)]);
+    }
+    for (line, code) in lines {
+        let ran = dir.run(&line).ends(code, &[]);
+        for said in ran.out.lines().chain(ran.err.lines()) {
+            let is_ours = line.ends_with("github") && said.starts_with("::error title=");
+            assert!(is_ours || !said.trim_start().starts_with("::"), "{line}: {said}");
+            assert!(!said.contains("##[") && !said.contains("##vso"), "{line}: {said}");
+            assert!(line.ends_with("json") || !said.contains('\u{202e}'), "{line}: {said}");
+        }
+    }
+    assert_eq!(column(&dir.json(&format!("gate {inputs}"))["comparisons"], "/benchmark"), json!(COMMANDS));
 }
 
 #[test]
@@ -138,7 +175,7 @@ fn markdown_fits_a_comment_and_says_what_was_cut() {
             }))
         };
     let page = Dir::new().with("a", side(10.0)).with("b", side(20.0)).run("gate a b --format markdown").out;
-    assert!(page.starts_with("### ❌ FAILED: 1500 of 3000 regressed") && page.len() <= 65_536);
+    assert!(page.starts_with("### ❌ FAILED: 1500 of 3000 benchmarks got slower") && page.len() <= 65_536);
     let cut = regex::Regex::new(r"comment: ([0-9]+) (flagged )?row").unwrap();
     let cut: usize = cut.captures_iter(&page).map(|found| found[1].parse::<usize>().unwrap()).sum();
     assert_eq!(cut + page.matches("| method").count(), 3000);

@@ -46,7 +46,8 @@ fn caption(graph: &FlameGraph) -> String {
 }
 
 fn placement(flame: &Flame) -> String {
-    let mut style = format!("left:{:.2}%;width:{:.2}%;--depth:{}", 100.0 * flame.start, 100.0 * flame.width, flame.depth);
+    let mut style =
+        format!("left:{:.2}%;width:{:.2}%;--depth:{}", 100.0 * flame.start, 100.0 * flame.width, flame.depth);
     if flame.change != 0.0 {
         style += &format!(";--tint:{:.0}%", FAINTEST + (STRONGEST - FAINTEST) * flame.change.abs());
     }
@@ -55,7 +56,11 @@ fn placement(flame: &Flame) -> String {
 
 fn label(flame: &Flame) -> String {
     let name = printable(without_package(&flame.name));
-    if flame.change == 0.0 { name.into_owned() } else { format!("{name} {}", figures::signed(flame.candidate - flame.base)) }
+    if flame.change == 0.0 {
+        name.into_owned()
+    } else {
+        format!("{name} {}", figures::signed(flame.candidate - flame.base))
+    }
 }
 
 /// `String.replace` of `java.lang.String.replace`. Any other kind of name is left whole.
@@ -72,6 +77,7 @@ fn without_package(name: &str) -> &str {
 }
 
 fn tooltip(flame: &Flame, graph: &FlameGraph) -> String {
-    let [base, candidate] = [flame.base, flame.candidate].map(|cost| figures::signed(cost).replacen('+', "", 1));
+    let [base, candidate] =
+        [flame.base, flame.candidate].map(|cost| figures::signed(cost).replacen('+', "", 1));
     format!("{}: from {base} to {candidate} {}", printable(&flame.name), graph.unit)
 }

@@ -1,20 +1,11 @@
 //! The forest plot: each row's overhead and interval against its limit.
+//!
+//! Every row has a small drawing of its own inside the table, and all share one [`Axis`]. Positions are
+//! percentages of the width, so the plot fits whatever room the table leaves it.
 
-use super::tone;
-use crate::compare::{Comparison, Verdict};
+use crate::compare::{Comparison, Interval, Verdict};
 use crate::report::figures;
-use crate::report::sheet::{self, Sheet};
 use maud::{Markup, html};
-
-const WIDTH: f64 = 1100.0;
-const ROW: f64 = 22.0;
-const TOP: f64 = 26.0;
-/// Where the names end, and the plot begins and ends.
-const NAMES: f64 = 350.0;
-const LEFT: f64 = 370.0;
-const RIGHT: f64 = 820.0;
-/// How many characters of a name fit.
-const NAME_LENGTH: usize = 50;
 
 /// Round overheads, from the most wanted as a tick to the least.
 const TICKS: [f64; 19] = [
@@ -22,96 +13,111 @@ const TICKS: [f64; 19] = [
     -0.02,
 ];
 
-/// The range of the axis, in log ratios.
-struct Axis(f64, f64);
+/// The least distance between two ticks, in percent of the axis.
+const TICK_SPACING: f64 = 19.0;
+
+/// The axis reaches at least this far to each side of zero, and at most that far, in log ratios.
+const LEAST_REACH: f64 = 0.02;
+const MOST_REACH: f64 = 20.0;
+
+/// An interval may stretch the axis by half the span of the estimates, and this much more.
+const STRETCH: f64 = 0.4;
+
+/// The margin at each end, as a part of the span.
+const MARGIN: f64 = 0.04;
+
+/// A range of overheads, in log ratios.
+pub(super) struct Axis {
+    low: f64,
+    high: f64,
+}
+
+/// The overhead to draw. A ratio between fractions of a byte would only exaggerate noise.
+pub(super) fn plotted_overhead(row: &Comparison) -> Option<Interval> {
+    row.overhead.filter(|_| !row.is_within_a_byte())
+}
+
+/// The lowest and highest log ratio of these overheads, with zero between them.
+fn span(overheads: impl Iterator<Item = f64>) -> (f64, f64) {
+    let ratios = overheads.map(|overhead| overhead.ln_1p().clamp(-MOST_REACH, MOST_REACH));
+    ratios.fold((-LEAST_REACH, LEAST_REACH), |(low, high), ratio| (low.min(ratio), high.max(ratio)))
+}
+
+/// `+50%`, or `0`.
+pub(super) fn tick_label(overhead: f64) -> String {
+    if overhead == 0.0 { "0".to_owned() } else { figures::percent(overhead).replace(".0", "") }
+}
 
 impl Axis {
-    /// Wide enough for every estimate and limit. An interval may stretch it only so far.
-    fn of(rows: &[&Comparison]) -> Self {
-        let span = |values: &mut dyn Iterator<Item = f64>| {
-            values
-                .map(|overhead| overhead.ln_1p().clamp(-20.0, 20.0))
-                .fold((-0.02_f64, 0.02_f64), |(low, high), x| (low.min(x), high.max(x)))
-        };
-        let intervals = || rows.iter().filter_map(|row| row.overhead);
-        let (low, high) =
-            span(&mut intervals().map(|own| own.estimate).chain(rows.iter().map(|row| row.limit.fraction)));
-        let (lowest, highest) = span(&mut intervals().flat_map(|own| own.low.into_iter().chain(own.high)));
-        let reach = 0.4 + (high - low) / 2.0;
+    /// Wide enough for every estimate and limit.
+    pub fn of(rows: &[&Comparison]) -> Self {
+        let intervals: Vec<Interval> = rows.iter().filter_map(|row| plotted_overhead(row)).collect();
+        let limits = rows.iter().map(|row| row.limit.fraction);
+        let (low, high) = span(intervals.iter().map(|interval| interval.estimate).chain(limits));
+        let (lowest, highest) =
+            span(intervals.iter().flat_map(|interval| interval.low.into_iter().chain(interval.high)));
+        let reach = STRETCH + (high - low) / 2.0;
         let (low, high) = (lowest.clamp(low - reach, low), highest.clamp(high, high + reach));
-        Self(low - (high - low) / 40.0, high + (high - low) / 40.0)
+        let margin = (high - low) * MARGIN;
+        Self { low: low - margin, high: high + margin }
     }
 
-    fn x(&self, overhead: f64) -> f64 {
-        (LEFT + (RIGHT - LEFT) * ((overhead.ln_1p() - self.0) / (self.1 - self.0)).clamp(0.0, 1.0)).round()
+    /// Where an overhead lies, from 0 to 100.
+    pub fn position(&self, overhead: f64) -> f64 {
+        (100.0 * (overhead.ln_1p() - self.low) / (self.high - self.low)).clamp(0.0, 100.0)
     }
 
-    fn ticks(&self) -> Vec<f64> {
+    fn x(&self, overhead: f64) -> String {
+        format!("{:.1}%", self.position(overhead))
+    }
+
+    pub fn ticks(&self) -> Vec<f64> {
         let mut ticks: Vec<f64> = Vec::new();
-        for tick in TICKS.into_iter().filter(|tick| (self.0..self.1).contains(&tick.ln_1p())) {
-            if ticks.iter().all(|&other| (self.x(other) - self.x(tick)).abs() > 42.0) {
+        for tick in TICKS.into_iter().filter(|tick| (self.low..self.high).contains(&tick.ln_1p())) {
+            if ticks.iter().all(|&other| (self.position(other) - self.position(tick)).abs() > TICK_SPACING) {
                 ticks.push(tick);
             }
         }
         ticks
     }
-}
 
-/// A shape for each kind of verdict, so that colour is not needed.
-fn marker(verdict: Verdict, x: f64, y: f64) -> String {
-    let shape = match verdict {
-        Verdict::Regressed => "m-6 0l6-6 6 6-6 6z",
-        Verdict::Suspect => "m-5 4l5-9 5 9z",
-        Verdict::Improved => "m-4-4h8v8h-8z",
-        _ => "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
-    };
-    format!("M{x} {y}{shape}")
-}
+    /// The labels above the plots.
+    pub fn scale(&self) -> Markup {
+        html! {
+            svg aria-hidden="true" {
+                @for tick in self.ticks() { text.middle x=(self.x(tick)) y="75%" { (tick_label(tick)) } }
+            }
+        }
+    }
 
-/// Keeps the end of a long name, which is what tells it from its neighbours.
-fn shortened(name: &str) -> String {
-    name.char_indices()
-        .nth_back(NAME_LENGTH)
-        .map_or_else(|| name.to_owned(), |(at, _)| format!("…{}", &name[at..]))
-}
-
-pub(super) fn plot(sheet: &Sheet<'_>, rows: &[&Comparison]) -> Markup {
-    let (axis, bottom) = (Axis::of(rows), TOP + ROW * rows.len() as f64);
-    html! {
-        div.scroll {
-            svg.forest viewBox={ "0 0 " (WIDTH) " " (bottom + 4.0) } role="img" aria-label="Overheads with their intervals; the table below has the same figures" {
-                @for tick in axis.ticks() {
-                    path.(if tick == 0.0 { "zero" } else { "grid" }) d={ "M" (axis.x(tick)) " " (TOP - 4.0) "V" (bottom) } {}
-                    text.muted.middle x=(axis.x(tick)) y=(TOP - 10.0) { (figures::percent(tick).replace(".0", "").replace("+0%", "0")) }
+    pub fn plot(&self, row: &Comparison) -> Markup {
+        let unchanged = row.is_within_a_byte().then_some(Interval { estimate: 0.0, low: None, high: None });
+        let Some(overhead) = unchanged.or(row.overhead) else { return html! {} };
+        html! {
+            svg aria-hidden="true" {
+                @for (class, x) in [("zero", self.x(0.0)), ("limit", self.x(row.limit.fraction))] {
+                    line class=(class) x1=(x) x2=(x) y2="100%" {}
                 }
-                @for (index, own) in rows.iter().enumerate() { (row(sheet, own, &axis, TOP + ROW * index as f64)) }
+                @if let Some((low, high)) = overhead.low.zip(overhead.high) {
+                    line.bar x1=(self.x(low)) x2=(self.x(high)) y1="50%" y2="50%" {}
+                    // An arrowhead shows an interval that runs off the scale.
+                    @if self.position(low) == 0.0 { svg y="50%" { path.bar d="M5-4L0 0l5 4" {} } }
+                    @if self.position(high) == 100.0 { svg x="100%" y="50%" { path.bar d="M-5-4L0 0l-5 4" {} } }
+                }
+                svg x=(self.x(overhead.estimate)) y="50%" {
+                    path.marker.hollow[matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested)] d=(marker(row.verdict)) {}
+                }
             }
         }
     }
 }
 
-fn row(sheet: &Sheet<'_>, row: &Comparison, axis: &Axis, top: f64) -> Markup {
-    let (name, y, [estimate, bounds]) = (sheet.name(row), top + ROW / 2.0, sheet::estimate(row));
-    html! {
-        g.(tone(row.verdict, row.fails)) {
-            title { (name) ": " (sheet.sentence(row)) }
-            rect.band y=(top) width=(WIDTH) height=(ROW) {}
-            text.end.plain x=(NAMES) y=(y + 4.0) { (shortened(&name)) }
-            path.limit d={ "M" (axis.x(row.limit.fraction)) " " (top) "v" (ROW) } {}
-            @if let Some(overhead) = row.overhead {
-                @if let Some((low, high)) = overhead.low.zip(overhead.high).map(|(low, high)| (axis.x(low), axis.x(high))) {
-                    // An arrowhead shows an interval that runs off the scale.
-                    path.bar d={
-                        "M" (low) " " (y) "H" (high)
-                        @if high == RIGHT { "m-5-4l5 4-5 4" }
-                        @if low == LEFT { "M" (low + 5.0) " " (y - 4.0) "l-5 4 5 4" }
-                    } {}
-                }
-                path.marker.hollow[matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested)] d=(marker(row.verdict, axis.x(overhead.estimate), y)) {}
-            }
-            text.end.plain x=(RIGHT + 75.0) y=(y + 4.0) { (estimate) }
-            text.muted x=(RIGHT + 84.0) y=(y + 4.0) { (bounds) }
-            text x=(RIGHT + 185.0) y=(y + 4.0) { (sheet::verdict(row.verdict, row.fails)) }
-        }
+/// A shape for each kind of verdict, so that colour is not needed.
+fn marker(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Regressed => "M-6 0l6-6 6 6-6 6z",
+        Verdict::Suspect => "M-5 4l5-9 5 9z",
+        Verdict::Improved => "M-4-4h8v8h-8z",
+        _ => "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
     }
 }

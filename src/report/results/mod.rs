@@ -96,7 +96,7 @@ pub(crate) fn json(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
             secondary: entry
                 .secondary
                 .iter()
-                .map(|(metric, own)| Secondary { metric, value: value(own) })
+                .map(|(metric, measurement)| Secondary { metric, value: value(measurement) })
                 .collect(),
             input,
             nmt: entry.nmt(),
@@ -122,17 +122,18 @@ pub(crate) fn csv(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
     );
     for (input, entry) in entries(inputs) {
         let failed_early = (entry.primary.is_none() && entry.failure.is_some()).then_some((SCORE, None));
-        for (metric, own) in
-            failed_early.into_iter().chain(metrics(entry).map(|(metric, own)| (metric, Some(own))))
+        for (metric, measurement) in failed_early
+            .into_iter()
+            .chain(metrics(entry).map(|(metric, measurement)| (metric, Some(measurement))))
         {
-            let cells = own.map_or_else(Default::default, |own| {
+            let cells = measurement.map_or_else(Default::default, |measurement| {
                 [
-                    csv::number(own.score),
-                    csv::number(own.error),
-                    csv::cell(own.count),
-                    csv::cell(own.fork_count),
-                    own.unit.to_string(),
-                    own.approximate.to_string(),
+                    csv::number(measurement.score),
+                    csv::number(measurement.error),
+                    csv::cell(measurement.count),
+                    csv::cell(measurement.fork_count),
+                    measurement.unit.to_string(),
+                    measurement.approximate.to_string(),
                 ]
             });
             table.row(

@@ -1,7 +1,11 @@
 //! What was read, as a table for a terminal.
+//!
+//! A large log has hundreds of thousands of cells. So they are written into one string for each share of
+//! the entries, the shares are made side by side, and each table goes out as soon as it is drawn.
 
 use super::{metrics, notes_of};
 use crate::compare::SCORE;
+use crate::group::group_by;
 use crate::model::words::{counted, listed};
 use crate::model::{Entry, Identity, Measurement, Note, Results};
 use crate::report::Layout;
@@ -11,6 +15,7 @@ use crate::report::{csv, figures};
 use crate::{pairing, parallel};
 use anstyle::Style;
 use foldhash::HashSet;
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -26,6 +31,9 @@ const HEADS: [(&str, bool); 9] = [
     ("error", true),
     ("unit", false),
 ];
+
+/// How many of those say which result a row is. They are joined where the table would be too wide.
+const NAMING_COLUMNS: usize = 3;
 
 pub(crate) fn text(inputs: &[Results], layout: Layout, out: &mut impl Write) -> io::Result<()> {
     for (index, input) in inputs.iter().enumerate() {
@@ -74,7 +82,7 @@ impl<'a> Rows<'a> {
         rows.text.reserve(128 * entries.len());
         rows.cells.reserve(HEADS.len() * entries.len());
         for entry in entries {
-            metrics(entry).for_each(|(metric, own)| rows.row(entry, metric, own));
+            metrics(entry).for_each(|(metric, measurement)| rows.row(entry, metric, measurement));
             rows.notes.extend(notes_of(entry).map(|note| (&entry.id, note)));
         }
         Self { contradictions: pairing::contradictions(entries.iter()), ..rows }
@@ -86,7 +94,7 @@ impl<'a> Rows<'a> {
         self.cells.push(start..self.text.len());
     }
 
-    fn row(&mut self, entry: &Entry, metric: &str, own: &Measurement) {
+    fn row(&mut self, entry: &Entry, metric: &str, measurement: &Measurement) {
         let id = &entry.id;
         let label = if metric == SCORE { ["", ""] } else { [":", metric] };
         if metric == SCORE || entry.primary.is_none() {
@@ -97,18 +105,33 @@ impl<'a> Rows<'a> {
                     .flat_map(|(name, value)| [" ", name, "=", quote_for(value), value, quote_for(value)])
                     .skip(1),
             );
-            for text in [id.mode.name(), &csv::cell(id.threads), &csv::cell(own.fork_count)] {
+            for text in [id.mode.name(), &csv::cell(id.threads), &csv::cell(measurement.fork_count)] {
                 self.cell([text]);
             }
         } else {
             self.cell(["  ", label[0], label[1]]);
             (0..4).for_each(|_| self.cell([]));
         }
-        let score = figures::score(own.score, own.resolution, own.approximate);
-        let error = own.error.map_or_else(String::new, |error| figures::number(error, own.resolution));
-        for text in [csv::cell(own.count), score, error, own.unit.to_string()] {
+        let score = figures::score(measurement.score, measurement.resolution, measurement.approximate);
+        let error = measurement
+            .error
+            .map_or_else(String::new, |error| figures::number(error, measurement.resolution));
+        for text in [csv::cell(measurement.count), score, error, measurement.unit.to_string()] {
             self.cell([text.as_str()]);
         }
+    }
+
+    /// With `joins_names`, the benchmark, its parameters and its mode share the first column of `grid`.
+    fn draw(&self, grid: &Grid, joins_names: bool) -> String {
+        let mut lines = String::with_capacity(2 * self.text.len());
+        for cells in self.iter() {
+            if joins_names {
+                grid.row(&mut lines, with_names_joined(cells), |_| Style::new());
+            } else {
+                grid.row(&mut lines, cells, |_| Style::new());
+            }
+        }
+        lines
     }
 
     fn iter(&self) -> impl Iterator<Item: Iterator<Item = &str>> {
@@ -116,30 +139,28 @@ impl<'a> Rows<'a> {
     }
 }
 
+fn with_names_joined<'c>(mut cells: impl Iterator<Item = &'c str>) -> impl Iterator<Item = Cow<'c, str>> {
+    let parts: Vec<&str> = cells.by_ref().take(NAMING_COLUMNS).filter(|part| !part.is_empty()).collect();
+    [Cow::Owned(parts.join(" "))].into_iter().chain(cells.map(Cow::Borrowed))
+}
+
 fn table(shares: &[Rows<'_>], layout: Layout, out: &mut impl Write) -> io::Result<()> {
     let columns = HEADS.map(|(head, is_number)| Column { head: head.to_owned(), is_number });
-    let (grid, mut head) =
-        (Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter)).fit(layout.width), String::new());
+    let mut grid = Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter));
+    let joins_names = grid.width_under_names() > layout.width;
+    if joins_names {
+        let columns = [&columns[..1], &columns[NAMING_COLUMNS..]].concat();
+        grid = Grid::new(columns, shares.iter().flat_map(Rows::iter).map(with_names_joined));
+    }
+    let (grid, mut head) = (grid.fit(layout.width), String::new());
     grid.head(&mut head, Style::new());
-    let lines = |share: &Rows<'_>| {
-        let mut lines = String::with_capacity(3 * share.text.len() / 2);
-        share.iter().for_each(|cells| grid.row(&mut lines, cells, |_| Style::new()));
-        lines
-    };
-    [head]
-        .into_iter()
-        .chain(parallel::map(shares.iter().collect(), lines))
-        .try_for_each(|lines| out.write_all(lines.as_bytes()))
+    out.write_all(head.as_bytes())?;
+    let pages = parallel::map(shares.iter().collect(), |share| share.draw(&grid, joins_names));
+    pages.iter().try_for_each(|page| out.write_all(page.as_bytes()))
 }
 
 fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>], layout: Layout) {
-    let mut groups: Vec<(&Note, Vec<&Identity>)> = Vec::new();
-    for (id, note) in shares.iter().flat_map(|share| &share.notes) {
-        match groups.iter_mut().find(|(known, _)| *known == note) {
-            Some((_, ids)) => ids.push(id),
-            None => groups.push((note, vec![id])),
-        }
-    }
+    let groups = group_by(shares.iter().flat_map(|share| &share.notes), |(_, note)| note);
     let mut seen = HashSet::default();
     let contradictions =
         shares.iter().flat_map(|share| &share.contradictions).filter(|note| seen.insert(*note));
@@ -148,7 +169,7 @@ fn remarks(page: &mut String, input: &Results, shares: &[Rows<'_>], layout: Layo
         .iter()
         .chain(contradictions)
         .cloned()
-        .chain(groups.iter().map(|(note, ids)| note.about(listed(ids, 2))));
+        .chain(groups.iter().map(|(note, group)| note.about(listed(group.iter().map(|(id, _)| id), 2))));
     let failures = input
         .entries
         .iter()

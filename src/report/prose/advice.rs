@@ -1,0 +1,243 @@
+//! What to do next.
+//!
+//! Each kind of trouble has a function that gives its advice, or none where the report has no such
+//! trouble. The most urgent comes first: a crash before a regression, and that before a doubt.
+
+use super::Tone;
+use crate::compare::{Comparison, Outcome, Report, SCORE, Verdict};
+use crate::group::OrderedSet;
+use crate::model::words::counted;
+use crate::model::{NoteCode, RuleVersion, StoppingRule};
+use crate::policy::By;
+use crate::report::table;
+
+/// How many of the regressed benchmarks a suggested command names.
+const MOST_BENCHMARKS_NAMED: usize = 3;
+
+pub(in crate::report) struct Advice {
+    pub text: String,
+    /// A command that the text leads up to, quoted for a shell.
+    pub command: Option<String>,
+}
+
+impl Advice {
+    fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), command: None }
+    }
+
+    fn with_command(text: &str, command: String) -> Self {
+        Self { text: text.to_owned(), command: Some(command) }
+    }
+}
+
+/// `tone` is that of the headline.
+pub(super) fn of(report: &Report, tone: Tone) -> Vec<Advice> {
+    let steps =
+        [on_input, on_crash, on_missing, on_regression, on_growth, on_doubt, on_intended_cost, on_allocation];
+    let mut advice: Vec<Advice> = steps.iter().filter_map(|step| step(report)).collect();
+    if tone == Tone::Good {
+        advice.insert(0, Advice::new("Nothing needs doing."));
+    } else if advice.is_empty() && tone == Tone::Warning {
+        advice.push(Advice::new("Read the cautions and notes before you rely on this result."));
+    }
+    advice
+}
+
+fn on_input(report: &Report) -> Option<Advice> {
+    if report.notes.iter().any(|note| note.kind() == NoteCode::Unread) {
+        return Some(Advice::new(
+            "Mend or remove the part of the input that could not be read, and try again.",
+        ));
+    }
+    let mut judged = report.comparisons.iter().filter(|row| row.better.is_some());
+    let lacks_errors = report.outcome == Outcome::Undecided
+        && report.settings.sequential.is_none()
+        && judged.any(|row| row.verdict == Verdict::Untested);
+    lacks_errors.then(|| {
+        Advice::new("Supply what the notes below say is lacking, or give JMH's log or JSON from five forks a side (-f 5).")
+    })
+}
+
+fn on_crash(report: &Report) -> Option<Advice> {
+    if report.comparisons.iter().any(|row| row.verdict == Verdict::Failed) {
+        let place = if report.settings.sequential.is_some() {
+            "The logs in the run folder have"
+        } else {
+            "JMH's log has"
+        };
+        return Some(Advice::new(format!("Fix the crash, and measure again. {place} the details.")));
+    }
+    (!report.incidents.is_empty())
+        .then(|| Advice::new("Find out from JMH's log why the run went wrong, and measure again."))
+}
+
+fn on_missing(report: &Report) -> Option<Advice> {
+    report.comparisons.iter().any(|row| row.fails && row.verdict == Verdict::Missing).then(|| {
+        Advice::new(
+            "Find out why a benchmark has no result. If it was removed on purpose, allow that with a \
+             may-be-missing rule in jmhstat.toml, or with --fail-on failed.",
+        )
+    })
+}
+
+fn has_regression(report: &Report) -> bool {
+    let of_rows = report.comparisons.iter().map(|row| row.verdict);
+    of_rows
+        .chain(report.overall.iter().map(|overall| overall.verdict))
+        .any(|verdict| verdict == Verdict::Regressed)
+}
+
+fn on_regression(report: &Report) -> Option<Advice> {
+    if !has_regression(report) {
+        return None;
+    }
+    if let Some(command) = &report.next_command {
+        return Some(Advice::with_command("Find the commit that did it:", command.clone()));
+    }
+    let mut regressed: Vec<&Comparison> =
+        report.comparisons.iter().filter(|row| row.verdict == Verdict::Regressed).collect();
+    regressed.sort_by(|a, b| table::by_gravity(a, b));
+    if let Some(cause) = regressed.iter().find_map(|row| row.explanation.causes.first()) {
+        return Some(Advice::new(format!("Start by looking at {}.", cause.name())));
+    }
+    let was_profiled = regressed.iter().any(|row| row.explanation.flame_graph.is_some());
+    if report.settings.sequential.is_some() {
+        return Some(Advice::new(if was_profiled || regressed.is_empty() {
+            "Look for a change that affects all the code, such as a JVM flag or a dependency."
+        } else {
+            "Repeat the jmhstat run command with --explain, which names the methods responsible."
+        }));
+    }
+    let sides = match report.settings.by {
+        By::File | By::Table => "base=OLD.jar new=NEW.jar",
+        By::Nmt => "BENCHMARKS.jar --nmt",
+        By::Jdk => "BENCHMARKS.jar --java old=OLD_JDK --java new=NEW_JDK",
+        _ => {
+            return Some(Advice::new(
+                "Run JMH with -prof jfr and compare again, to see which methods are responsible.",
+            ));
+        }
+    };
+    let metric = regressed.first().filter(|row| &*row.metric != SCORE && is_one_word(&row.metric));
+    let metric = metric.map_or_else(String::new, |row| format!(" --metric {}", row.metric));
+    Some(Advice::with_command(
+        "Confirm it by measuring the sides together, which rules out a drifting machine and names the \
+         methods responsible:",
+        format!("jmhstat run {sides} --explain{metric}{}", jmh_arguments(&regressed)),
+    ))
+}
+
+/// Whether a shell and JMH both take this for itself, or near enough, with no quoting.
+fn is_one_word(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'))
+}
+
+/// Selects the regressed benchmarks by their methods, since a table may have shortened the rest of a name.
+fn jmh_arguments(regressed: &[&Comparison]) -> String {
+    let methods: OrderedSet<&str> =
+        regressed.iter().filter_map(|row| row.benchmark().rsplit('.').next()).collect();
+    let mut arguments = Vec::new();
+    if methods.len() <= MOST_BENCHMARKS_NAMED && methods.iter().all(|method| is_one_word(method)) {
+        arguments.extend(methods);
+    }
+    if regressed.first().is_some_and(|row| row.metric.starts_with("gc.")) {
+        arguments.push("-prof gc");
+    }
+    if arguments.is_empty() { String::new() } else { format!(" -- {}", arguments.join(" ")) }
+}
+
+fn on_intended_cost(report: &Report) -> Option<Advice> {
+    let again = match report.settings.sequential {
+        Some(_) => " jmhstat gate on the run folder then judges it without measuring again.",
+        None => "",
+    };
+    (report.is_gate && has_regression(report)).then(|| {
+        Advice::new(format!(
+            "If the cost is intended, allow it with --budget or with a rule in jmhstat.toml.{again}"
+        ))
+    })
+}
+
+fn on_growth(report: &Report) -> Option<Advice> {
+    let growth = report.growth.iter().find(|growth| growth.fails)?;
+    Some(Advice::new(format!(
+        "Look at what changed between {} and {}. If the growth is intended, raise --threshold, or leave growth \
+         out of --fail-on.",
+        growth.from, growth.to
+    )))
+}
+
+fn on_allocation(report: &Report) -> Option<Advice> {
+    report.comparisons.iter().any(|row| !row.fails && table::allocates_more(row)).then(|| {
+        Advice::new("Check that the extra allocation is intended. It fails the gate only with --metric gc.alloc.rate.norm.")
+    })
+}
+
+fn on_doubt(report: &Report) -> Option<Advice> {
+    match &report.settings.sequential {
+        Some(rule) => on_undecided_run(report, rule),
+        None => on_too_few_forks(report),
+    }
+}
+
+fn on_undecided_run(report: &Report, rule: &StoppingRule) -> Option<Advice> {
+    let undecided: Vec<&Comparison> = report.comparisons.iter().filter(|row| row.undecided).collect();
+    let has_open_growth = report.growth.iter().any(|growth| growth.undecided);
+    if undecided.is_empty() && !has_open_growth && !report.unfinished {
+        return None;
+    }
+    let most_forks = report.comparisons.iter().map(Comparison::forks).max().unwrap_or(0);
+    let was_cut_short = report.unfinished
+        || most_forks < rule.max_forks
+        || undecided.iter().any(|row| row.forks() < rule.max_forks);
+    if was_cut_short {
+        return Some(Advice::new(
+            "Repeat the same jmhstat run command. It keeps the forks that it has, and measures on.",
+        ));
+    }
+    let open = if undecided.is_empty() { "the growth".to_owned() } else { counted(undecided.len(), "row") };
+    let how = match rule.version {
+        RuleVersion::First => " and a new --out.",
+        RuleVersion::Second => ", which adds to the forks that it has.",
+    };
+    Some(Advice::new(format!(
+        "{} forks a side did not settle {open}. Repeat the jmhstat run command with --max-forks {}{how}",
+        rule.max_forks,
+        2 * rule.max_forks
+    )))
+}
+
+/// The forks that would settle the suspect rows or, failing those, half of the inconclusive ones.
+fn on_too_few_forks(report: &Report) -> Option<Advice> {
+    let rows = &report.comparisons;
+    let verdict = [Verdict::Suspect, Verdict::Inconclusive]
+        .into_iter()
+        .find(|&open| rows.iter().any(|row| row.verdict == open))?;
+    let open: Vec<&Comparison> = rows.iter().filter(|row| row.verdict == verdict).collect();
+    // Noise in other rows is no news beside a failure.
+    if verdict == Verdict::Inconclusive
+        && report.outcome == Outcome::Failed
+        && !open.iter().any(|row| row.fails)
+    {
+        return None;
+    }
+    let mut needs: Vec<usize> = open.iter().filter_map(|row| row.forks_needed).collect();
+    needs.sort_unstable();
+    let name = format!("{} row", verdict.name());
+    let name = if open.len() == 1 { name } else { counted(open.len(), &name) };
+    let (opening, wanted) = match verdict {
+        Verdict::Suspect => ("Measure again before you accept this change", open.len()),
+        _ => ("For a sharper answer, measure again", open.len().div_ceil(2)),
+    };
+    let Some(&forks) = needs.get(wanted - 1).or(needs.last()) else {
+        return Some(Advice::new(format!(
+            "{opening}, with jmhstat run or on a quieter machine. More forks alone would hardly settle the {name}."
+        )));
+    };
+    let settled = needs.iter().filter(|&&need| need <= forks).count();
+    let part = if settled == open.len() { String::new() } else { format!("{settled} of ") };
+    Some(Advice::new(format!(
+        "{opening}: {forks} forks a side (JMH's -f {forks}) would probably settle {part}the {name}."
+    )))
+}

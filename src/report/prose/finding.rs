@@ -1,0 +1,155 @@
+//! One row in words: which benchmark, how much slower, and from what to what.
+
+use super::{as_sentence, cause};
+use crate::compare::{Basis, Comparison, Interval, Overall, SCORE, Sample, Verdict};
+use crate::model::NoteCode;
+use crate::model::words::counted;
+use crate::report::figures::{self, Scale};
+use crate::report::table::{self, Table};
+use std::sync::Arc;
+
+/// `ingest (size=200) is 36% slower: 595.12 -> 810.40 us/op (likely between 29% and 43%).`
+pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> String {
+    let (name, baseline, variant) = (table.name(row), &table.report.baseline, &row.variant);
+    match row.verdict {
+        Verdict::Failed => format!("{name} crashed, so it could not be compared."),
+        Verdict::Missing => {
+            let side = match (&row.base, &row.candidate) {
+                (_, None) => variant,
+                (None, _) => baseline,
+                _ => "the earlier input",
+            };
+            format!("{name} is missing: {side} has no result for it.")
+        }
+        Verdict::Added if row.base.is_some() => {
+            format!("{name} is new: the earlier input has no result for it.")
+        }
+        Verdict::Added => format!("{name} is new: {baseline} has no result for it."),
+        _ if row.base.is_none() => {
+            let scale = Scale::of(row);
+            format!("{name} is {} {}.", scale.score(row.candidate.as_deref()), scale.unit())
+        }
+        _ => {
+            let interval = row.overhead.filter(|_| !row.is_within_a_byte());
+            format!("{name} {}: {}{}.{}", claim(table, row), scores(row), likely(interval), on_limit(row))
+        }
+    }
+}
+
+/// What can be said of a row that has both its sides.
+fn claim(table: &Table<'_>, row: &Comparison) -> String {
+    let change = change(table, row);
+    let (is, may) = if row.earlier.is_some() { ("has", "may have") } else { ("is", "may be") };
+    match row.verdict {
+        _ if table::is_only_shown(row) => "is only shown".to_owned(),
+        _ if row.is_within_a_byte() => "is unchanged to within 1 B/op".to_owned(),
+        Verdict::Regressed | Verdict::Improved if row.basis == Basis::Typical => {
+            format!("{is} typically {change}")
+        }
+        Verdict::Regressed | Verdict::Improved => format!("{is} {change}"),
+        Verdict::Suspect => format!("{may} {change}"),
+        _ if row.undecided => "is not settled yet".to_owned(),
+        Verdict::Ok => format!("is within the {}", figures::limit(row.limit)),
+        Verdict::Untested => "could not be tested".to_owned(),
+        _ => "is too noisy to tell".to_owned(),
+    }
+}
+
+/// `36% slower`, or only `slower` where there is no percentage.
+fn change(table: &Table<'_>, row: &Comparison) -> String {
+    let [worse, better] = match &*row.metric {
+        _ if row.earlier.is_some() => ["more overhead than earlier", "less overhead than earlier"],
+        SCORE => ["slower", "faster"],
+        _ => ["worse", "better"],
+    };
+    let change = match row.overhead {
+        Some(overhead) => figures::worse_or_better(overhead.estimate, worse, better),
+        None if row.verdict == Verdict::Improved => better.to_owned(),
+        None => worse.to_owned(),
+    };
+    if table.has_variants() && row.earlier.is_none() {
+        format!("{change} than {}", table.report.baseline)
+    } else {
+        change
+    }
+}
+
+fn scores(row: &Comparison) -> String {
+    let scale = Scale::of(row);
+    let now = from_to(scale, [&row.base, &row.candidate]);
+    match &row.earlier {
+        None => format!("{now} {}", scale.unit()),
+        Some(earlier) => {
+            format!(
+                "{now} {} now, and {} earlier",
+                scale.unit(),
+                from_to(scale, [&earlier.base, &earlier.candidate])
+            )
+        }
+    }
+}
+
+fn from_to(scale: Scale<'_>, sides: [&Option<Arc<Sample>>; 2]) -> String {
+    sides.map(|side| scale.score(side.as_deref())).join(" -> ")
+}
+
+/// The interval in brackets, with a space before it.
+pub(super) fn likely(interval: Option<Interval>) -> String {
+    interval.and_then(figures::likely).map_or_else(String::new, |range| format!(" ({range})"))
+}
+
+/// Why the row fails or nearly does, where the usual threshold is not the reason.
+fn on_limit(row: &Comparison) -> String {
+    let has_limit_of_its_own = row.limit.is_budget || row.limit.rule.is_some();
+    if row.fails && row.verdict != Verdict::Regressed {
+        " That fails the gate, by --fail-on.".to_owned()
+    } else if has_limit_of_its_own && row.verdict <= Verdict::Suspect {
+        format!(" Its limit is the {}.", figures::limit(row.limit))
+    } else {
+        String::new()
+    }
+}
+
+/// Whether a note explains its row's verdict, and so stands with the row and not among the notes.
+pub(super) fn is_reason(code: NoteCode) -> bool {
+    matches!(
+        code,
+        NoteCode::Failed | NoteCode::BackstopForks | NoteCode::BackstopRatio | NoteCode::BackstopZero
+    )
+}
+
+/// The sentences that go with a row: why it fails, where its time went, and what it allocates.
+pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
+    let reasons = row.notes.iter().filter(|note| is_reason(note.kind()));
+    let mut details: Vec<String> = reasons.map(|note| as_sentence(note.message())).collect();
+    details.extend(cause::sentences(row));
+    if let Some(allocation) = table::allocation(row) {
+        let also = if row.verdict <= Verdict::Suspect && allocation.estimate > 0.0 { "also " } else { "" };
+        let change = figures::worse_or_better(allocation.estimate, "more", "less");
+        details.push(format!("It {also}allocates {change}{}.", likely(Some(allocation))));
+    }
+    details
+}
+
+pub(in crate::report) fn overall_sentence(table: &Table<'_>, overall: &Overall) -> String {
+    let estimate = overall.overhead.estimate;
+    let claim = if table.report.settings.against {
+        format!("has {} overhead than earlier", figures::worse_or_better(estimate, "more", "less"))
+    } else {
+        format!(
+            "is {} than {}",
+            figures::worse_or_better(estimate, "slower", "faster"),
+            table.report.baseline
+        )
+    };
+    let verdict = match overall.verdict {
+        Verdict::Regressed => format!(" That is over the {}.", figures::limit(overall.limit)),
+        _ => String::new(),
+    };
+    format!(
+        "On average over {}, {} {claim}{}.{verdict}",
+        counted(overall.rows, "benchmark"),
+        overall.variant,
+        likely(Some(overall.overhead))
+    )
+}
