@@ -20,7 +20,10 @@ const ROUNDS_IF_NO_WORSE: usize = 3;
 const HIGHEST_INTERVAL: f64 = 10.0;
 
 /// A row that looks better gets up to this many rounds in which to prove it.
-const ROUNDS_TO_PROVE_A_GAIN: usize = 5;
+const ROUNDS_TO_PROVE_A_GAIN: usize = 6;
+
+/// The share of a row's significance level that each look may spend on calling a gain.
+const SHARE_FOR_A_GAIN: f64 = 0.1;
 
 /// Scales the deciding p so that it is below α exactly where the rule calls a regression. Only a change
 /// for the worse is an alarm, so the α that the looks share is spent on one tail.
@@ -38,14 +41,14 @@ pub(super) fn adjust_for_looks(evidence: &mut Evidence, rounds: usize, rule: &St
 
 /// Whether a row has improved by more than `allowed`, or `None` where the adjusted p decides that as
 /// usual. The second rule gives its early looks too little to call a gain, and a gain is no alarm. It asks
-/// instead that every interval, widened for the number of rows, lies beyond the threshold.
+/// instead that every interval, widened for the rows and the looks, lies beyond the threshold.
 pub(super) fn is_surely_better(
     evidence: &Evidence,
     allowed: f64,
     rule: &StoppingRule,
     alpha: f64,
 ) -> Option<bool> {
-    let level = alpha / rule.comparisons as f64;
+    let level = SHARE_FOR_A_GAIN * alpha / rule.comparisons as f64;
     (rule.version == RuleVersion::Second)
         .then(|| evidence.contrast.estimates().all(|estimate| estimate.interval(level).1 < -allowed.ln_1p()))
 }

@@ -110,7 +110,7 @@ impl Progress {
     /// Warns once if the rounds scatter so much that an overhead well above the limit would go unnoticed.
     fn watch_noise(&mut self, interim: &Report) {
         let Some(rule) = &interim.settings.sequential else { return };
-        let scores = interim.comparisons.iter().filter(|row| &*row.metric == SCORE);
+        let scores = interim.comparisons.iter().filter(|row| &*row.metric == SCORE && row.undecided);
         self.reach_of_rows.extend(
             scores.filter_map(|row| Some((smallest_noticed(row, rule.max_forks)?, row.limit.fraction))),
         );
