@@ -13,6 +13,7 @@
 //! [`overall`] mean and the [`growth`] across conditions are built from the same evidence. This file
 //! runs the steps in order and puts the [`Report`] together.
 
+mod allocation;
 mod backstop;
 mod draft;
 mod environments;
@@ -30,6 +31,7 @@ mod terms;
 mod verdict;
 
 pub(crate) use crate::model::SCORE;
+pub(crate) use allocation::AllocationChange;
 pub(crate) use findings::{Across, Basis, Growth, Overall, Significance, Step, Subject};
 pub use findings::{Interval, Outcome, Report, Verdict};
 #[cfg(feature = "cli")]
@@ -103,6 +105,7 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
             rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
         verdict::decide(&mut family, rule, options);
     }
+    allocation::point_out_changes(&mut rows, &pairing, &drafter.sampler);
     let overall = overall::of_variants(&rows, &policy.limits, rule, options.alpha);
     let growth = if has_earlier { Vec::new() } else { growth::find(&rows, &pairing, rule, options) };
     let comparisons: Vec<Comparison> = rows.into_iter().map(|draft| explained(draft, &pairing)).collect();

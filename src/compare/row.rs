@@ -1,5 +1,6 @@
 //! One row of a report: one metric of one case in one variant, against the baseline.
 
+use super::allocation::{AllocationChange, HARNESS_NOISE};
 use super::findings::{Basis, Interval, Significance, Subject, Verdict};
 use super::sample::Sample;
 use crate::model::{Direction, Note, Unit};
@@ -34,6 +35,8 @@ pub struct Comparison {
     pub(crate) undecided: bool,
     pub(crate) forks_needed: Option<usize>,
     pub(crate) explanation: Explanation,
+    /// On a score's row: a clear change in allocation, where that was measured and not asked for.
+    pub(crate) allocation: Option<AllocationChange>,
     pub(crate) notes: Vec<Note>,
 }
 
@@ -67,6 +70,7 @@ impl Comparison {
             undecided: false,
             forks_needed: None,
             explanation: Explanation::default(),
+            allocation: None,
             notes: Vec::new(),
         }
     }
@@ -162,7 +166,7 @@ impl Comparison {
     /// Whether it is an allocation whose sides are less than 1 B/op apart, which is the harness's own noise.
     pub(crate) fn is_within_a_byte(&self) -> bool {
         let scores = self.base_score().zip(self.candidate_score());
-        let is_near = scores.is_some_and(|(base, candidate)| (candidate - base).abs() < 1.0);
+        let is_near = scores.is_some_and(|(base, candidate)| (candidate - base).abs() < HARNESS_NOISE);
         is_near && self.earlier.is_none() && self.unit.as_ref().is_some_and(Unit::is_bytes_per_op)
     }
 

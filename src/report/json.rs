@@ -208,6 +208,7 @@ struct Comparison<'r> {
     undecided: bool,
     forks_needed: Option<usize>,
     causes: &'r [Shift],
+    allocation: Option<Allocation>,
     notes: &'r [Note],
 }
 
@@ -239,8 +240,22 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             undecided: row.undecided,
             forks_needed: row.forks_needed,
             causes: &row.explanation.causes,
+            allocation: row.allocation.map(Allocation::from),
             notes: &row.notes,
         }
+    }
+}
+
+#[derive(Serialize)]
+struct Allocation {
+    base: f64,
+    candidate: f64,
+    overhead: Option<Interval>,
+}
+
+impl From<compare::AllocationChange> for Allocation {
+    fn from(change: compare::AllocationChange) -> Self {
+        Self { base: change.base, candidate: change.candidate, overhead: change.overhead }
     }
 }
 

@@ -1,0 +1,76 @@
+//! Points out a clear change in allocation that the user did not ask to compare.
+//!
+//! Whoever runs JMH with `-prof gc` would want to know that a change allocates a third more. It only
+//! informs: allocation fails the gate where `--metric` names it, and then it has rows of its own.
+
+use super::draft::Draft;
+use super::evidence::Evidence;
+use super::findings::{Interval, Verdict};
+use super::metric::Sampler;
+use super::verdict;
+use crate::model::{Direction, SCORE};
+use crate::pairing::Pairing;
+use crate::policy::Limit;
+use std::sync::Arc;
+
+/// JMH's name for the bytes that one operation allocates.
+pub(crate) const BYTES_PER_OPERATION: &str = "gc.alloc.rate.norm";
+
+/// Less than this many bytes an operation is the noise of JMH's own harness.
+pub(super) const HARNESS_NOISE: f64 = 1.0;
+
+/// How the bytes that an operation allocates differ between a base and its candidate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AllocationChange {
+    pub base: f64,
+    pub candidate: f64,
+    /// `None` where one side allocates nothing, so that a percentage would say nothing.
+    pub overhead: Option<Interval>,
+}
+
+/// Marks the row of each score whose allocation surely changed by more than the threshold.
+pub(super) fn point_out_changes(drafts: &mut [Draft], pairing: &Pairing<'_>, sampler: &Sampler<'_>) {
+    let options = sampler.options;
+    if options.metrics.iter().any(|metric| metric == BYTES_PER_OPERATION) {
+        return;
+    }
+    let name: Arc<str> = BYTES_PER_OPERATION.into();
+    let limit = Limit::threshold(options.threshold);
+    let scores = drafts.iter_mut().filter(|draft| &*draft.row.metric == SCORE && draft.row.earlier.is_none());
+    let mut found: Vec<(&mut Draft, [f64; 2], Evidence)> = Vec::new();
+    for draft in scores.filter(|draft| draft.sides.iter().all(Option::is_some)) {
+        let case = &pairing.cases[draft.case];
+        if case.cells.iter().all(|cell| cell.runs[0].secondary(BYTES_PER_OPERATION).is_none()) {
+            continue;
+        }
+        let Ok(metric) = sampler.metric(case, &name) else { continue };
+        let [Some(base), Some(candidate)] =
+            [pairing.base, draft.variant].map(|variant| metric.present.get(variant).side)
+        else {
+            continue;
+        };
+        if let Some((base_bytes, candidate_bytes)) = base.sample.level().zip(candidate.sample.level())
+            && let Some(evidence) = Evidence::between(&base, &candidate, Direction::Lower, limit, options)
+        {
+            found.push((draft, [base_bytes, candidate_bytes], evidence));
+        }
+    }
+    verdict::adjust_for_rows(
+        &mut found.iter_mut().map(|(_, _, evidence)| evidence).collect::<Vec<_>>(),
+        options.correction,
+    );
+    for (draft, [base, candidate], evidence) in found {
+        let is_clear = matches!(
+            verdict::of_evidence(&evidence, limit, None, options),
+            Verdict::Regressed | Verdict::Improved
+        );
+        if is_clear && (candidate - base).abs() >= HARNESS_NOISE {
+            let has_ratio = evidence.contrast.is_ratio && base.min(candidate) >= HARNESS_NOISE;
+            draft.row.allocation = Some(AllocationChange {
+                base,
+                candidate,
+                overhead: has_ratio.then(|| evidence.interval(options.alpha)),
+            });
+        }
+    }
+}
