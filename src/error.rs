@@ -4,6 +4,7 @@
 //! reader of a format adds the line, and whoever opened the file adds its name.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 
 /// The kind of an [`Error`], for callers that treat some differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +23,15 @@ pub enum ErrorKind {
 }
 
 /// Why results could not be read or compared. Displays as `file:line: what`.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     file: Option<String>,
     line: Option<u64>,
     message: String,
     /// The failure of the operating system behind an error of the kind `Io`.
-    source: Option<std::io::Error>,
+    /// It is never changed, so `Error` stays safe to hold across a caught panic.
+    source: Option<AssertUnwindSafe<std::io::Error>>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -74,7 +76,13 @@ impl Error {
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         let error = Self::new(ErrorKind::Io, &cause);
-        Self { source: Some(cause), ..error }
+        Self { source: Some(AssertUnwindSafe(cause)), ..error }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.source.as_ref()?.0)
     }
 }
 

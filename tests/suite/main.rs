@@ -3,10 +3,13 @@
 #[cfg(unix)]
 mod action;
 mod causes;
+mod client_of_release_1;
 mod common;
 mod explaining;
+mod gate;
 #[cfg(unix)]
 mod git;
+mod growth;
 mod history;
 mod manual;
 mod measuring;

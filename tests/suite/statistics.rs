@@ -123,7 +123,7 @@ fn the_interval_excludes_zero_exactly_when_p_is_below_alpha() {
 }
 
 #[test]
-fn intervals_cover_the_truth_95_times_in_100_or_more() {
+fn intervals_cover_the_truth_95_times_in_100_and_are_no_wider_than_they_need_be() {
     let mut rng = Rng::with_seed(5);
     for forks in [1, 2, 3, 5] {
         let [a, b] = [100.0, 120.0]
@@ -131,8 +131,21 @@ fn intervals_cover_the_truth_95_times_in_100_or_more() {
         let covers = |row: &&jmhstat::Comparison| {
             row.overhead().is_some_and(|own| own.low < Some(0.2) && Some(0.2) < own.high)
         };
-        let covered = in_nanoseconds([&a, &b]).comparisons().iter().filter(covers).count();
+        let report = in_nanoseconds([&a, &b]);
+        let covered = report.comparisons().iter().filter(covers).count();
         assert!(covered >= 1900, "{forks} forks: {covered} of 2000");
+
+        // The true error of the log ratio is 0.041·√(2/forks), and t(0.975, 8) is 2.306. Below five forks the
+        // assumed noise of 6% may widen that by up to 0.06/0.041.
+        let half_widths = report.comparisons().iter().filter_map(|row| {
+            let overhead = row.overhead()?;
+            Some((overhead.high?.ln_1p() - overhead.low?.ln_1p()) / 2.0)
+        });
+        let times_ideal = half_widths.sum::<f64>() / 2000.0 / (2.306 * 0.041 * (2.0 / forks as f64).sqrt());
+        assert!(
+            (0.9..if forks < 5 { 1.5 } else { 1.1 }).contains(&times_ideal),
+            "{forks} forks: {times_ideal}"
+        );
     }
 }
 

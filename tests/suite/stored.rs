@@ -1,7 +1,7 @@
 //! What users stored with a release must open in every later one. These fixtures never change.
 
 use crate::common::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn a_run_folder_of_version_1_gives_its_verdicts() {
@@ -59,4 +59,65 @@ fn a_config_of_version_1_sets_every_option() {
     assert_eq!(column(&report["comparisons"], "/limit"), json!([0.1, 0.5, 0.2]));
     assert_eq!(report["comparisons"][0]["base"]["forks"], 1);
     assert!(dir.read("out.md").contains("FAILED"));
+}
+
+/// Whether `now` still has everything that `released` had. Only the wording of a message may differ.
+fn keeps(released: &Value, now: &Value) -> bool {
+    match (released, now) {
+        (Value::Object(fields), _) => fields
+            .iter()
+            .all(|(name, value)| now.get(name).is_some_and(|kept| name == "message" || keeps(value, kept))),
+        (Value::Array(items), Value::Array(kept)) => {
+            items.len() == kept.len() && items.iter().zip(kept).all(|(a, b)| keeps(a, b))
+        }
+        // The last digits differ from one maths library to the next.
+        (Value::Number(a), Value::Number(b)) => {
+            (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= 1e-9 * a.as_f64().unwrap().abs()
+        }
+        _ => released == now,
+    }
+}
+
+/// The fixture has what the release at `de2f91f` printed for each command, and how it exited.
+#[test]
+fn json_that_a_release_printed_is_still_printed() {
+    let recorded: Vec<Value> = serde_json::from_str(&data("../tests/fixtures/json-1.json")).unwrap();
+    assert_eq!(recorded.len(), 8);
+    for released in recorded {
+        let line = released["command"].as_str().unwrap();
+        let now = jmhstat(line).ends(released["exit"].as_i64().unwrap() as i32, &[]).json();
+        assert!(keeps(&released["output"], &now), "{line}:\n{now}\ndoes not keep\n{}", released["output"]);
+    }
+    assert!(
+        !keeps(&json!({"a": [1.0], "b": null}), &json!({"a": [1.0]})) && !keeps(&json!([1.0]), &json!([1.1]))
+    );
+}
+
+#[test]
+fn the_library_opens_a_run_folder_and_gives_a_rows_numbers() {
+    let report = jmhstat::RunFolder::open(format!("{ROOT}/tests/fixtures/run-1")).unwrap().report().unwrap();
+    let printed = jmhstat("gate tests/fixtures/run-1 --format json").json();
+    assert_eq!(serde_json::to_value(&report).unwrap(), printed);
+    let (row, want) = (&report.comparisons()[0], &printed["comparisons"][0]);
+    assert_eq!(
+        json!([row.base_score(), row.candidate_score(), row.unit(), row.p_value(), row.adjusted_p_value()]),
+        json!([
+            want["base"]["score"],
+            want["candidate"]["score"],
+            "ms/op",
+            want["welch"]["p"],
+            want["welch"]["p_adjusted"]
+        ])
+    );
+    assert_eq!(
+        jmhstat::RunFolder::open(format!("{ROOT}/data")).unwrap_err().kind(),
+        jmhstat::ErrorKind::NotJmh
+    );
+}
+
+#[test]
+fn an_error_of_the_operating_system_is_the_source_of_ours() {
+    let error = jmhstat::Reader::new().open("no/such/file").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
 }
