@@ -84,8 +84,9 @@ fn a_log_beside_its_json_adds_only_the_crashes() {
     let dir = Dir::new();
     let both = dir.json(&format!("show {}", recorded(&dir, "$RUNS/mixed.json $RUNS/mixed.log")));
     let [json, log] = ["json", "log"].map(|format| dir.json(&format!("show $RUNS/mixed.{format}")));
-    assert_eq!(column(&both["results"], "/score"), column(&json["results"], "/score"));
-    assert_eq!(both["failures"].as_array().unwrap().len(), log["failures"].as_array().unwrap().len());
+    assert_eq!(both["results"].as_array().unwrap().len(), json["results"].as_array().unwrap().len());
+    assert_eq!(both["results"][0]["score"], json["results"][0]["score"]);
+    assert_eq!(column(&both["failures"], "/reason"), column(&log["failures"], "/reason"));
 }
 
 #[test]

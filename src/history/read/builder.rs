@@ -76,9 +76,7 @@ impl<'a> Builder<'a> {
         let suites: Vec<_> =
             self.suites.into_iter().map(|(name, suite)| suite.table.finish(name, &mut self.notes)).collect();
         if suites.iter().all(|suite| suite.series.is_empty()) {
-            let names = words::listed(arguments.iter().map(|path| path.display()), 3);
-            let nothing = Error::new(ErrorKind::Empty, "holds no JMH results").in_file(names);
-            return Err(self.lost.pop().map_or(nothing, |(_, error)| error));
+            return Err(self.lost.pop().map_or_else(|| nothing_in(arguments), |(_, error)| error));
         }
         Ok(History { runs: self.runs, order, suites, notes: self.notes })
     }
@@ -110,6 +108,14 @@ impl<'a> Builder<'a> {
             self.notes.push(Note::new(NoteCode::Approximate, message));
         }
     }
+}
+
+/// The error for inputs in which no run was found.
+fn nothing_in(arguments: &[PathBuf]) -> Error {
+    let is_empty =
+        arguments.iter().all(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0));
+    let names = words::listed(arguments.iter().map(|path| path.display()), 3);
+    Error::new(ErrorKind::Empty, if is_empty { "is empty" } else { "holds no JMH results" }).in_file(names)
 }
 
 fn is_same_run(one: &Run, other: &Run) -> bool {

@@ -87,6 +87,9 @@ pub(super) struct Spelling<'a> {
     repeat: usize,
 }
 
+/// The runs of one suite.
+type Runs<'a> = Vec<(Run, Entry<'a>)>;
+
 /// The row that each spelling has in a table.
 pub(super) type Rows<'a> = foldhash::HashMap<Spelling<'a>, usize>;
 
@@ -111,7 +114,7 @@ impl DataFile {
     }
 
     /// Each suite's name and its runs, in the order of the file.
-    pub fn suites(&self) -> Result<Vec<(String, Vec<(Run, Entry<'_>)>)>> {
+    pub fn suites(&self) -> Result<Vec<(String, Runs<'_>)>> {
         let json = &self.text[self.text.find('{').unwrap_or(self.text.len())..];
         let data = Data::deserialize(&mut serde_json::Deserializer::from_str(json))
             .map_err(|cause| self.error(json, &cause))?;

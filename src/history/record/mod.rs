@@ -164,7 +164,9 @@ impl Recording {
 }
 
 fn supersedes(entry: &Entry, copy: &Entry) -> bool {
-    let [rank, rank_of_copy] = [entry, copy].map(|each| (each.failure.is_some(), each.origin));
+    // JSON says most of a result, but only a log says why a benchmark failed.
+    let [rank, rank_of_copy] =
+        [entry, copy].map(|each| (each.failure.as_ref().map(|_| each.origin == Origin::Log), each.origin));
     let [method, method_of_copy] = [entry, copy].map(|each| each.id.benchmark.rsplit('.').next());
     entry.origin != copy.origin
         && rank > rank_of_copy

@@ -17,7 +17,7 @@ const FARTHEST = 3;
 /** The least that the vertical axis spans, as a share of its top, so that steady runs look steady. */
 const LEAST_SPAN = 0.1;
 /** How many pixels the label of a change needs. */
-const LABEL_WIDTH = 72;
+const LABEL_WIDTH = 84;
 /** @type {Record<string, number>} How many points each key moves the cursor by. */
 const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -58,7 +58,7 @@ function clamp(value, low, high) {
  * @param {number} high
  */
 function ticks(low, high) {
-  const rough = (high - low) / 4;
+  const rough = (high - low) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.ceil(low / step);

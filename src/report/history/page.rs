@@ -174,6 +174,19 @@ impl Card<'_> {
         (!self.latest.is_some_and(Row::needs_attention), standing.is_none(), standing, self.latest.is_none())
     }
 
+    /// The change that the latest runs show, if it is one for the worse.
+    fn recent_change(&self) -> Option<&Change> {
+        self.latest
+            .filter(|row| matches!(row.verdict, Verdict::Regressed | Verdict::Suspect))?
+            .change
+            .as_ref()
+    }
+
+    /// Whether that change is already listed as a step, and must not be shown twice.
+    fn is_recent_change_a_step(&self) -> bool {
+        self.recent_change().zip(self.steps.last()).is_some_and(|(recent, step)| step.run > recent.range[0])
+    }
+
     fn has_findings(&self) -> bool {
         self.latest.is_some_and(Row::needs_attention) || !self.steps.is_empty() || !self.drifts.is_empty()
     }
@@ -225,6 +238,7 @@ fn badges(phrases: &Phrases<'_>, card: &Card<'_>) -> Vec<(&'static str, String)>
     let step = card
         .steps
         .last()
+        .filter(|_| !card.is_recent_change_a_step())
         .map(|step| (tone(step), format!("{} since {}", phrases.size(step), phrases.run(step.run))));
     let drift = card.drifts.first().map(|drift| (tone(drift), format!("drifted {}", phrases.size(drift))));
     [latest, step, drift].into_iter().flatten().collect()
@@ -246,9 +260,7 @@ fn data(phrases: &Phrases<'_>, cards: &[Card<'_>]) -> String {
 fn chart<'f>(phrases: &Phrases<'_>, track: &'f Track, card: &Card<'_>) -> Chart<'f> {
     let mut values = vec![None; phrases.findings.runs.len()];
     track.points().for_each(|(run, value)| values[run] = Some(rounded(value)));
-    let recent = card.latest.filter(|row| matches!(row.verdict, Verdict::Regressed | Verdict::Suspect));
-    let recent = recent.and_then(|row| row.change.as_ref());
-    let recent = recent.filter(|recent| card.steps.last().is_none_or(|step| step.run < recent.range[0]));
+    let recent = card.recent_change().filter(|_| !card.is_recent_change_a_step());
     let changes = card.steps.iter().copied().chain(recent);
     Chart {
         unit: track.series.unit.as_ref().map_or_else(String::new, ToString::to_string),

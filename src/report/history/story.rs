@@ -208,10 +208,8 @@ fn basis(phrases: &Phrases<'_>) -> Vec<String> {
     };
     let (runs, first, last) = (findings.runs.len(), phrases.run(0), phrases.run(findings.runs.len() - 1));
     let benchmarks = counted(findings.benchmark_count(), "benchmark");
-    let mut basis = vec![format!(
-        "This covers {benchmarks} in {} from {first} to {last}, {order}.",
-        counted(runs, "run")
-    )];
+    let span = if first == last { format!("of {first}") } else { format!("from {first} to {last}") };
+    let mut basis = vec![format!("This covers {benchmarks} in {} {span}, {order}.", counted(runs, "run"))];
     if findings.gate.runs_measured < findings.fewest_runs_for_a_step {
         basis.push(format!(
             "With fewer than {} runs no change can be told from chance, however large. Crashes and missing benchmarks are seen at once.",

@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn learns_what_a_slow_machine_costs_each_series() {
         let costs = [0.5, -0.1, 0.0, 0.3, 0.2, 0.8];
-        let cost = |index: usize, run: usize| if run % 3 == 0 { costs[index] } else { 0.0 };
+        let cost = |index: usize, run: usize| if run.is_multiple_of(3) { costs[index] } else { 0.0 };
         let residuals: Vec<Vec<f64>> =
             (0..costs.len()).map(|index| series(index as u64, 30, 0.005, |run| cost(index, run))).collect();
         for (index, effects) in effects(&residuals, 30, ChosenBy::OtherSeries).iter().enumerate() {
