@@ -174,8 +174,9 @@ impl Course<'_, '_> {
     /// slows many benchmarks.
     fn hints(&self, line: &[Commit]) -> Vec<usize> {
         let known = self.culprits.iter().filter(|culprit| culprit.is_confirmed);
-        let commits =
-            known.flat_map(|culprit| [Some(&culprit.parent), culprit.commits.last(), culprit.merge.as_ref()]);
+        let commits = known.flat_map(|culprit| {
+            [Some(&culprit.parent), Some(culprit.last_suspect()), culprit.merge.as_ref()]
+        });
         commits.filter_map(|hint| line.iter().position(|commit| Some(commit) == hint)).collect()
     }
 

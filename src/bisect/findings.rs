@@ -32,6 +32,13 @@ pub(crate) struct Culprit {
     pub is_confirmed: bool,
 }
 
+impl Culprit {
+    /// The first commit that is known to be bad.
+    pub fn last_suspect(&self) -> &Commit {
+        self.commits.last().unwrap_or(&self.parent)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Bisection {
     pub conclusion: Conclusion,

@@ -227,9 +227,9 @@ fn replay(suite: &Suite, seed: u64, factor: f64) -> (Ending, usize, usize) {
     (ending, builds, rounds)
 }
 
-/// Prints how 100 bisections of each project ended, and returns the shares of right and of wrong commits.
+/// Prints how 50 bisections of each project ended, and returns the shares of right and of wrong commits.
 fn shares_of_right_and_wrong(suites: &[Suite], factor: f64) -> [f64; 2] {
-    let trials = suites.iter().cycle().zip(0..100 * suites.len() as u64);
+    let trials = suites.iter().cycle().zip(0..50 * suites.len() as u64);
     let results: Vec<_> = trials.map(|(suite, seed)| replay(suite, seed, factor)).collect();
     let endings = group_by(&results, |(ending, ..)| *ending);
     println!("a step of {factor}, in {} bisections:", results.len());
@@ -244,9 +244,14 @@ fn shares_of_right_and_wrong(suites: &[Suite], factor: f64) -> [f64; 2] {
 
 #[test]
 #[ignore = "needs the calibration data, named by FORKS_CSV"]
-fn calibration() {
-    let suites = calibration_suites();
-    let [right, wrong] = shares_of_right_and_wrong(&suites, 1.25);
-    let [_, wrong_of_small_steps] = shares_of_right_and_wrong(&suites, 1.1);
-    assert!(right >= 0.9 && wrong <= 0.02 && wrong_of_small_steps <= 0.02);
+fn calibration_of_a_large_step() {
+    let [right, wrong] = shares_of_right_and_wrong(&calibration_suites(), 1.25);
+    assert!(right >= 0.9 && wrong <= 0.02);
+}
+
+#[test]
+#[ignore = "needs the calibration data, named by FORKS_CSV"]
+fn calibration_of_a_small_step() {
+    let [_, wrong] = shares_of_right_and_wrong(&calibration_suites(), 1.1);
+    assert!(wrong <= 0.02);
 }

@@ -10,6 +10,7 @@ use super::target::Target;
 use super::trials::Halt;
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{ErrorKind, Result};
+use crate::explain::explain;
 use crate::folder::RunFolder;
 use crate::git::{Builder, Built, Commit, Jar, Repository, describe, labels, run_folder};
 use crate::group::OrderedMap;
@@ -33,6 +34,7 @@ pub(crate) struct Setup {
 /// The comparison of the two ends.
 pub(super) struct Ends {
     commits: [Commit; 2],
+    request: Request,
     pub folder: RunFolder,
 }
 
@@ -57,7 +59,7 @@ pub(crate) struct Workbench<'s> {
     jars: OrderedMap<Commit, Option<Jar>>,
     pub(super) ends: Option<Ends>,
     folders: OrderedMap<Pair, PathBuf>,
-    /// An experiment holds JMH's lock, so only one is open at a time.
+    /// The comparison that was measured last. Opening one takes a few seconds.
     open: Option<(Pair, Experiment<'s>)>,
     pub(super) notes: Vec<Note>,
 }
@@ -109,7 +111,7 @@ impl<'s> Workbench<'s> {
             Request { jars: self.labelled_jars(labels(ends), &commits), ..self.setup.request.clone() };
         let mut experiment = self.open_experiment(&request, self.setup.config.clone())?;
         experiment.run_to_verdicts()?;
-        self.ends.insert(Ends { commits, folder: experiment.folder().clone() }).folder.report()
+        self.ends.insert(Ends { commits, request, folder: experiment.folder().clone() }).folder.report()
     }
 
     /// The logarithm of how much worse `to` is than `from` in their round number `index`, which is
@@ -179,8 +181,35 @@ impl<'s> Workbench<'s> {
 
     /// Profiles each confirmed culprit against its parent, if the user wants that.
     pub(super) fn explain(&mut self, culprits: &mut [Culprit]) -> Result<()> {
-        let _ = (culprits, self.setup.explains);
+        self.open = None;
+        for culprit in culprits.iter_mut().filter(|culprit| culprit.is_confirmed) {
+            if self.setup.explains && !self.stop.is_due() {
+                self.explain_one(culprit)?;
+            }
+        }
         Ok(())
+    }
+
+    fn explain_one(&mut self, culprit: &mut Culprit) -> Result<()> {
+        let pair = Pair::new(&culprit.parent, culprit.last_suspect(), &culprit.row.subject.id);
+        let changed_files = self.repository().changed_files(&culprit.parent, culprit.last_suspect())?;
+        // The profiles go into the folder that the row came from.
+        let mut experiment = match self.ends.as_ref().filter(|ends| ends.commits == pair.commits) {
+            Some(ends) => self.reopen(ends)?,
+            None => self.open_pair(&pair)?,
+        };
+        let baseline = experiment.folder().manifest.baseline.clone();
+        explain(&mut experiment, &baseline, vec![&mut culprit.row], Some(&changed_files));
+        let trouble = culprit.row.notes.iter().filter(|note| note.kind() == NoteCode::NoProfile);
+        self.notes.extend(trouble.map(|note| note.about(&pair.case)));
+        Ok(())
+    }
+
+    /// Opening a folder marks it as unfinished. With nothing left to measure, running it only undoes that.
+    fn reopen(&self, ends: &Ends) -> Result<Experiment<'s>> {
+        let mut experiment = self.open_experiment(&ends.request, self.setup.config.clone())?;
+        experiment.run_to_verdicts()?;
+        Ok(experiment)
     }
 
     fn experiment(&mut self, pair: Pair) -> Result<&mut Experiment<'s>> {

@@ -48,8 +48,8 @@ impl Bisect {
         let builder = building.builder(&config, &stop)?;
         let setup = Setup {
             request: measuring.request(&config),
+            explains: measuring.explains(true),
             out: measuring.out.unwrap_or_else(|| DEFAULT_FOLDER.into()),
-            explains: true,
             config,
         };
         let bisection = bisect::bisect(&range, &mut Workbench::new(builder, setup, &stop))?;

@@ -264,6 +264,14 @@ fn ends_whose_jars_differ_only_in_their_times_are_not_measured() {
     assert_eq!(column(&ran.json()["notes"], "/code"), serde_json::json!(["same-classes"]));
     assert_eq!(column(&ran.json()["tested"], "/outcome"), serde_json::json!(["good", "good"]));
 
+    project.git("commit --quiet --amend --message '<b>##[error] @all | *now*'");
+    let ran = project.run("bisect main..topic --width 40 --report r.md --report r.html");
+    assert!(ran.out.starts_with("NO REGRESSION") && ran.out.lines().all(|line| line.len() <= 40));
+    assert!(ran.out.contains("<b>") && !ran.out.contains("##["));
+    for page in ["repo/r.md", "repo/r.html"].map(|name| project.0.read(name)) {
+        assert!(page.contains("&lt;b&gt;") && !page.contains("##["), "{page}");
+    }
+
     project.write_jar("other.jar", 2020, "another class");
     project.commit("jar", "other.jar");
     project.run("bisect main..topic").ends(2, &["BenchmarkList"]);

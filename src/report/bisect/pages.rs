@@ -1,11 +1,11 @@
 //! Lays out the [`Words`] of a bisection as text, Markdown and HTML.
 
 use super::words::Words;
-use crate::report::Layout;
 use crate::report::grid::{Column, paint, paragraph};
 use crate::report::markdown::{self, escape};
+use crate::report::{Layout, printable};
 use anstyle::Style;
-use maud::{DOCTYPE, html};
+use maud::{DOCTYPE, PreEscaped, html};
 
 const TESTED: &str = "Commits that were tried";
 const COLUMNS: [&str; 3] = ["commit", "outcome", "subject"];
@@ -23,10 +23,10 @@ pub(super) fn text(words: &Words, layout: Layout) -> String {
         }
     }
     page.push('\n');
-    paragraph(&mut page, "", &words.advice, plain, width);
+    paragraph(&mut page, "Next: ", &words.advice, plain, width);
     if let Some(command) = &words.next_command {
         // A command is never broken, so that it can be pasted.
-        paint(&mut page, &format!("Next: {command}"), plain);
+        paint(&mut page, &format!("      {command}"), plain);
         page.push('\n');
     }
 
@@ -53,9 +53,9 @@ pub(super) fn markdown(words: &Words) -> String {
         page.extend(blame.suspects.iter().chain(&blame.effects).map(|item| format!("- {}\n", escape(item))));
         page.push('\n');
     }
-    page += &format!("{}\n\n", escape(&words.advice));
+    page += &format!("**Next:** {}\n\n", escape(&words.advice));
     if let Some(command) = &words.next_command {
-        page += &format!("    {}\n\n", crate::report::printable(command));
+        page += &format!("    {}\n\n", printable(command));
     }
     page +=
         &format!("<details><summary>{TESTED}</summary>\n\n{}", markdown::head(&COLUMNS.map(Column::text)));
@@ -65,37 +65,34 @@ pub(super) fn markdown(words: &Words) -> String {
     page
 }
 
-const STYLE: &str = ":root { color-scheme: light dark } \
-    body { font: 16px/1.5 system-ui, sans-serif; max-width: 60em; margin: auto; padding: 1em; overflow-wrap: anywhere } \
-    h1 { font-size: 1.4em } h2 { font-size: 1.1em } pre { white-space: pre-wrap } \
-    th, td { text-align: left; vertical-align: top; padding-right: 1em } td:not(:last-child) { white-space: nowrap }";
-
 pub(super) fn html(words: &Words) -> String {
-    html! {
+    let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (words.headline) }
-                style { (STYLE) }
+                title { (printable(&words.headline)) }
+                style { (PreEscaped(include_str!("../html/style.css"))) }
             }
             body {
-                h1 { (words.headline) }
+                div.banner { h1 { (printable(&words.headline)) } }
                 @for blame in &words.blames {
-                    h2 { (blame.title) }
-                    ul { @for item in blame.suspects.iter().chain(&blame.effects) { li { (item) } } }
+                    h2 { (printable(&blame.title)) }
+                    ul { @for item in blame.suspects.iter().chain(&blame.effects) { li { (printable(item)) } } }
                 }
-                p { (words.advice) }
-                @if let Some(command) = &words.next_command { pre { (command) } }
+                p {
+                    b { "Next: " } (words.advice)
+                    @if let Some(command) = &words.next_command { " " code { (printable(command)) } }
+                }
                 h2 { (TESTED) }
-                table {
-                    tr { @for column in COLUMNS { th { (column) } } }
-                    @for cells in &words.tested { tr { @for cell in cells { td { (cell) } } } }
+                table.listing {
+                    tr { @for column in COLUMNS { th scope="col" { (column) } } }
+                    @for cells in &words.tested { tr { @for cell in cells { td { (printable(cell)) } } } }
                 }
-                @for note in &words.notes { p { "Note: " (note) } }
+                ul.notes { @for note in &words.notes { li { (printable(note)) } } }
             }
         }
-    }
-    .into_string()
+    };
+    page.into_string() + "\n"
 }

@@ -5,7 +5,9 @@ use crate::git::{Commit, command_line};
 use crate::group::{OrderedMap, OrderedSet, group_by};
 use crate::model::SCORE;
 use crate::model::words::counted;
-use crate::report::figures;
+use crate::report::figures::{self, Scale};
+use crate::report::labels::qualifiers;
+use crate::report::prose;
 
 /// A longer range is given by its ends alone.
 const MOST_SUSPECTS_LISTED: usize = 10;
@@ -108,14 +110,24 @@ fn described(commit: &Commit) -> String {
 }
 
 fn range_of(culprit: &Culprit) -> String {
-    let last = culprit.commits.last().unwrap_or(&culprit.parent);
-    format!("{}..{}", culprit.parent.short_hash(), last.short_hash())
+    format!("{}..{}", culprit.parent.short_hash(), culprit.last_suspect().short_hash())
 }
 
+/// `shop.Suite.ingest (size=200 avgt) is 36% slower: 595.12 -> 810.40 us/op (likely between 29% and 43%).`
+/// The sentences about its causes follow.
 fn effect(culprit: &Culprit) -> String {
-    let row = &culprit.row;
-    let overhead = row.overhead.map_or_else(String::new, |overhead| figures::percent(overhead.estimate));
-    format!("{} got worse in its {}: {overhead}", row.subject.id, row.metric())
+    let (row, scale) = (&culprit.row, Scale::of(&culprit.row));
+    let [worse, better] = if row.metric() == SCORE { ["slower", "faster"] } else { ["worse", "better"] };
+    let change = row
+        .overhead
+        .map_or(worse.to_owned(), |overhead| figures::worse_or_better(overhead.estimate, worse, better));
+    let place = if culprit.is_confirmed { "" } else { " at the bad end" };
+    let [before, after] = [&row.base, &row.candidate].map(|side| scale.score(side.as_deref()));
+    let likely =
+        row.overhead.and_then(figures::likely).map_or_else(String::new, |range| format!(" ({range})"));
+    let name = format!("{} ({})", row.benchmark(), qualifiers(&row.subject, row.metric()));
+    let finding = format!("{name} is {change}{place}: {before} -> {after} {}{likely}.", scale.unit());
+    [vec![finding], prose::row_details(row)].concat().join(" ")
 }
 
 fn tested(commit: &Commit, outcome: Outcome) -> [String; 3] {
@@ -129,6 +141,9 @@ fn next_step(bisection: &Bisection) -> (String, Option<String>) {
     let show_the_ends = folder.map(|folder| command_line(["jmhstat", "gate", &folder]));
     let (advice, command) = match bisection.culprits.first() {
         _ if bisection.is_unfinished => ("Run the same command again, and it will go on from here.", None),
+        None if bisection.conclusion == Conclusion::NoVerdict => {
+            ("The comparison of the two ends says what is wrong.", show_the_ends)
+        }
         None if show_the_ends.is_none() => ("There is no commit to look for.", None),
         None => {
             ("There is no commit to look for. The comparison of the two ends has the figures.", show_the_ends)
