@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use unicode_normalization::UnicodeNormalization;
 
+/// The name of a benchmark whose own was cut from a paste.
+pub(crate) const UNNAMED: &str = "(unnamed)";
+
 /// A name as it is kept: trimmed, and with its accents composed so that equal names have equal bytes.
 pub(crate) fn tidy(text: &str) -> String {
     composed(text.trim())
@@ -47,6 +50,11 @@ impl Mode {
 
     pub fn parse(text: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|mode| mode.names().iter().any(|name| name.eq_ignore_ascii_case(text)))
+    }
+
+    /// Reads only the names that tables have. `Throughput` is also an ordinary word.
+    pub fn parse_short(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.name() == text)
     }
 
     /// The likeliest mode of a result whose mode was cut from a paste.

@@ -6,12 +6,14 @@ mod measurement;
 mod note;
 mod profile;
 mod results;
+mod section;
+pub(crate) mod side;
 mod stopping;
 mod unit;
 pub(crate) mod words;
 
 pub(crate) use environment::{Environment, Nmt};
-pub(crate) use identity::{Abbreviations, Identity, Mode, Params, tidy};
+pub(crate) use identity::{Abbreviations, Identity, Mode, Params, UNNAMED, tidy};
 pub(crate) use measurement::{Measurement, NMT_OWN, SCORE};
 pub use note::Note;
 pub(crate) use note::NoteCode;
@@ -22,6 +24,7 @@ pub(crate) use profile::{
 #[cfg(feature = "cli")]
 pub(crate) use profile::{FileContents, ProfileFile};
 pub use results::Results;
-pub(crate) use results::{Entry, Origin, Section};
+pub(crate) use results::{Entry, Origin};
+pub(crate) use section::{Caption, CaptionKind, RowSide, Section};
 pub(crate) use stopping::{RuleVersion, StoppingRule};
 pub(crate) use unit::{Direction, Unit};

@@ -1,6 +1,9 @@
-//! Everything read from one input.
+//! [`Results`] holds everything that was read from one input, as a flat list of entries.
+//!
+//! Nothing in it is merged or matched yet. A benchmark that an input has twice has two entries, and
+//! `pairing` decides whether they are repeats, copies, two sides or two conditions.
 
-use super::{Environment, Identity, Measurement, Nmt, Note, Profile, StoppingRule};
+use super::{Environment, Identity, Measurement, Nmt, Note, Profile, Section, StoppingRule};
 use std::sync::Arc;
 
 /// The format that an entry came from, ordered by how much it tells.
@@ -61,15 +64,6 @@ impl Entry {
             _ => Nmt::of_class(&self.id.benchmark).map(|(_, mode)| mode),
         }
     }
-}
-
-/// A run, a table, or a labelled part of one.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Section {
-    /// The text above it.
-    pub label: Option<String>,
-    /// The unmarked rows of a diff, which belong to neither side.
-    pub context: bool,
 }
 
 /// The JMH results of one input: a file, a directory, or several merged.

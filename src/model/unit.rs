@@ -73,6 +73,11 @@ impl Unit {
         !matches!(self, Self::Other(_))
     }
 
+    /// Whether this is a time per operation or its inverse, which little but a benchmark is given in.
+    pub fn is_per_operation(&self) -> bool {
+        matches!(self, Self::TimePerOp(_) | Self::OpsPerTime(_))
+    }
+
     /// Whether this is a size of memory, which is measured once for each fork.
     pub fn is_bytes(&self) -> bool {
         matches!(self, Self::Other(name) if &**name == "B")

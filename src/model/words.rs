@@ -1,4 +1,4 @@
-//! What the words in a name or label say.
+//! Small tools for words: splitting a name into them, and putting counts and lists into messages.
 
 /// Splits at punctuation, at digits and at the humps of camel case: `NMTOff_2` is `NMT`, `Off`, `2`.
 pub(crate) fn split(text: &str) -> Vec<&str> {
@@ -18,34 +18,6 @@ pub(crate) fn split(text: &str) -> Vec<&str> {
         words.push(&part[start..]);
     }
     words
-}
-
-/// How strongly a word names the earlier side (negative) or the later one (positive).
-fn leaning_of(word: &str) -> i32 {
-    match word.to_ascii_lowercase().as_str() {
-        "before" | "old" | "base" | "baseline" | "unpatched" => -2,
-        "main" | "master" | "trunk" | "mainline" | "orig" | "original" | "previous" | "prev" | "pre"
-        | "without" | "reference" | "control" => -1,
-        "pr" | "head" | "current" | "feature" | "branch" | "patch" | "fix" | "fixed" | "post" | "with"
-        | "optimized" | "optimised" => 1,
-        "after" | "new" | "candidate" | "patched" => 2,
-        _ => 0,
-    }
-}
-
-/// Which side the words name, from −2 (surely the base) to 2; the first of the strongest decides.
-pub(crate) fn leaning<'a>(words: impl IntoIterator<Item = &'a str>) -> i32 {
-    words.into_iter().map(leaning_of).fold(0, |best, next| if next.abs() > best.abs() { next } else { best })
-}
-
-/// The first word of `text` that leans to a side at all, such as `master`.
-pub(crate) fn leaning_word(text: &str) -> Option<&str> {
-    text.split(|c: char| !c.is_alphabetic()).find(|word| leaning_of(word) != 0)
-}
-
-/// The first word of `text` that surely names a side, such as `Before`.
-pub(crate) fn side(text: &str) -> Option<&str> {
-    text.split(|c: char| !c.is_alphabetic()).find(|word| leaning_of(word).abs() == 2)
 }
 
 /// Whether there is only printable ASCII. Whole chunks, the last overlapping, let the compiler use
@@ -81,12 +53,5 @@ mod tests {
     #[test]
     fn splits_humps_digits_and_punctuation() {
         assert_eq!(split("jdk17-NMTOff_allocFree"), ["jdk", "17", "NMT", "Off", "alloc", "Free"]);
-    }
-
-    #[test]
-    fn only_whole_words_lean() {
-        let leanings = ["run-before", "With my patch", "After, on main", "renewal", "threshold"]
-            .map(|label| leaning(split(label)));
-        assert_eq!(leanings, [-2, 1, 2, 0, 0]);
     }
 }

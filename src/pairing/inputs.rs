@@ -1,44 +1,59 @@
-//! What inputs are called.
+//! Gives inputs and their files the short names by which reports know them.
 
 use crate::model::Results;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::path::Path;
 
 /// A name for each input: its label, or the shortest part of its path that tells it apart.
 pub(crate) fn labels(inputs: &[Results]) -> Vec<String> {
-    let attempt = |part: &dyn Fn(&Path) -> Option<&Path>| {
-        let name = |input: &Results| {
-            let path = Path::new(&input.name);
-            let part = if input.labelled { None } else { part(path) };
-            part.map_or_else(|| input.name.clone(), |part| part.display().to_string())
-        };
-        let labels: Vec<String> = inputs.iter().map(name).collect();
-        (labels.iter().collect::<HashSet<_>>().len() == labels.len()).then_some(labels)
-    };
     let depth = inputs.iter().map(|input| Path::new(&input.name).components().count()).max().unwrap_or(0);
-    attempt(&|path| without_extension(path))
-        .or_else(|| {
-            (0..depth).find_map(|up| attempt(&|path| path.ancestors().nth(up)?.file_name().map(Path::new)))
-        })
-        .or_else(|| attempt(&|_| None))
+    if_distinct(inputs, |path| Some(without_extensions(component(path, 0)?)))
+        .or_else(|| (0..depth).find_map(|levels_up| if_distinct(inputs, |path| component(path, levels_up))))
+        .or_else(|| if_distinct(inputs, |path| Some(path)))
         .unwrap_or_else(|| numbered(inputs.iter().map(|input| input.name.clone())))
 }
 
-/// `jdk-17.0.2` has no extension.
-fn without_extension(path: &Path) -> Option<&Path> {
-    let is_word =
-        path.extension().is_some_and(|own| own.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic));
-    (if is_word { path.file_stem() } else { path.file_name() }).map(Path::new)
+/// The names that `part` of each path gives, if no two are the same.
+fn if_distinct(inputs: &[Results], part: impl Fn(&str) -> Option<&str>) -> Option<Vec<String>> {
+    let names: Vec<&str> = inputs
+        .iter()
+        .map(|input| part(&input.name).filter(|_| !input.labelled).unwrap_or(&input.name))
+        .collect();
+    (HashSet::from_iter(&names).len() == names.len()).then(|| names.into_iter().map(str::to_owned).collect())
+}
+
+/// The name of the file, or of a directory above it.
+fn component(path: &str, levels_up: usize) -> Option<&str> {
+    Path::new(path).ancestors().nth(levels_up)?.file_name()?.to_str()
+}
+
+/// The path without its extension, and without a `.gz` after that. `jdk-17.0.2` has none.
+pub(super) fn without_extensions(path: &str) -> &str {
+    let path = path.strip_suffix(".gz").unwrap_or(path);
+    match path.rsplit_once('.') {
+        Some((stem, extension))
+            if !stem.is_empty() && extension.bytes().all(|byte| byte.is_ascii_alphabetic()) =>
+        {
+            stem
+        }
+        _ => path,
+    }
+}
+
+/// What a file of a directory or an archive is called within it.
+pub(super) fn name_within<'a>(input: &str, file: &'a str) -> &'a str {
+    without_extensions(Path::new(file).strip_prefix(input).ok().and_then(Path::to_str).unwrap_or(file))
 }
 
 /// The names, with a number after each that came before.
 pub(super) fn numbered(names: impl Iterator<Item = String>) -> Vec<String> {
-    let mut times: foldhash::HashMap<String, usize> = foldhash::HashMap::default();
-    let unique = |name: String| match times.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1) {
-        1 => name,
-        times => format!("{name} ({times})"),
-    };
-    names.map(unique).collect()
+    let mut times_seen: HashMap<String, usize> = HashMap::default();
+    let unique =
+        names.map(|name| match times_seen.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1) {
+            1 => name,
+            times => format!("{name} ({times})"),
+        });
+    unique.collect()
 }
 
 #[cfg(test)]

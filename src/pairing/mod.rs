@@ -1,53 +1,86 @@
-//! What is compared with what.
+//! Decides what is compared with what.
 //!
-//! Each entry becomes an [`Item`] under its full name ([`names`]), is given a variant
-//! ([`variants`]), and joins the items of the other variants in a [`Case`] ([`cases`]).
+//! The readers give a flat list of entries. Three questions turn that into comparisons, and each has
+//! a module that answers it without regard to the others:
+//!
+//! 1. **Which variant is a result of?** [`variants`] tells them apart by file, table, NMT mode or
+//!    whatever else was asked for. Where a variant has a benchmark more than once, [`conditions`]
+//!    tells repeated runs, which are pooled, from runs under different conditions, which never are.
+//! 2. **Which variant is the base?** [`baseline`] reads that from the labels, or says that it guessed.
+//! 3. **Which results are the same benchmark?** [`cases`] gathers them into a [`Case`], which has a
+//!    [`Cell`] for each variant.
+//!
+//! An entry travels through these steps as an [`Item`]. `docs/pairing.md` states the rules for users.
 
 mod baseline;
 mod cases;
+mod conditions;
 mod inputs;
-mod names;
-mod nmt;
-mod tables;
+mod outline;
+mod same_file;
 mod variants;
 
 pub(crate) use cases::{Case, Cell};
 #[cfg(feature = "cli")]
 pub(crate) use inputs::labels;
-pub(crate) use nmt::contradictions;
+pub(crate) use variants::contradictions;
 
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
-use crate::model::{Entry, Nmt, Note, Results, words};
+use crate::model::{Entry, Mode, Nmt, Note, Params, Results, words};
 use crate::policy::{By, Options};
 use std::borrow::Cow;
 use std::sync::Arc;
+use variants::Split;
 
 /// An entry on its way into a case.
 #[derive(Clone, Debug)]
 struct Item<'a> {
     entry: &'a Entry,
-    /// The index of its input.
+    /// The index of its input, among the present inputs or among the earlier ones.
     input: usize,
+    /// Whether it is from the inputs of `--against`.
+    is_earlier: bool,
     /// Its full name, less the part that names its variant.
     name: Cow<'a, str>,
     nmt: Option<Nmt>,
     variant: usize,
-    /// Whether it is from the inputs of `--against`.
-    is_earlier: bool,
     /// The setting under which it was measured. Items of different conditions never meet in a case.
     condition: Option<Arc<str>>,
 }
 
-impl Item<'_> {
+/// A run or a table: one section of one input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Source {
+    is_earlier: bool,
+    input: usize,
+    section: usize,
+}
+
+/// What every format records of a benchmark: its name, its parameters loosely spelled, and its mode.
+type BenchmarkKey<'a> = (Cow<'a, str>, String, Mode);
+
+impl<'a> Item<'a> {
     /// The cell of its case that it belongs in. The earlier inputs' cells sort after the present ones.
     fn cell(&self) -> (bool, usize) {
         (self.is_earlier, self.variant)
     }
 
-    /// The run or table that it is from.
-    fn source(&self) -> (usize, usize) {
-        (self.input, self.entry.section)
+    fn source(&self) -> Source {
+        Source { is_earlier: self.is_earlier, input: self.input, section: self.entry.section }
+    }
+
+    /// Its parameters, less the one that names its variant.
+    fn params(&self, by: &By) -> Cow<'a, Params> {
+        let mut params = Cow::Borrowed(&self.entry.id.params);
+        if let By::Param(variant_param) = by {
+            params.to_mut().retain(|name, _| name != variant_param);
+        }
+        params
+    }
+
+    fn key(&self, by: &By) -> BenchmarkKey<'a> {
+        (self.name.clone(), self.params(by).loose(), self.entry.id.mode)
     }
 }
 
@@ -64,32 +97,39 @@ pub(crate) struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
+    /// `earlier` are the inputs of `--against`, if any.
     pub fn new(inputs: &'a [Results], earlier: &'a [Results], options: &Options) -> Result<Self> {
-        let mut items = items(inputs.iter().chain(earlier), options);
-        names::resolve(&mut items)?;
-        let mut old_items = items.split_off(items.partition_point(|item| item.input < inputs.len()));
-        old_items.iter_mut().for_each(|item| item.input -= inputs.len());
+        let mut items = items_of(inputs, false, options);
+        let present = items.len();
+        items.extend(items_of(earlier, true, options));
+        cases::expand_short_names(&mut items)?;
+        let earlier_items = items.split_off(present);
 
         let by = match &options.by {
             Some(by) => by.clone(),
-            None => variants::choose(inputs, &items)?,
+            None => variants::choose(inputs, &items, options)?,
         };
         let mut split = variants::split(&by, inputs, items, options)?;
         let base = baseline::choose(&by, inputs, &mut split, options.baseline.as_deref())?;
         if !earlier.is_empty() {
-            let old = variants::split(&by, earlier, old_items, options)
+            let earlier_split = variants::split(&by, earlier, earlier_items, options)
                 .map_err(|error| Error::usage(format!("--against: {error}")))?;
-            split.items.extend(aligned(old, &mut split.variants, base)?);
+            add_earlier(&mut split, earlier_split, base)?;
         }
-        let cases = cases::group(split.items, &by, &inputs::labels(inputs))?;
-        let variants::Split { variants, notes, stray_failures, .. } = split;
+        let Split { variants, mut items, mut notes, stray_failures, .. } = split;
+        conditions::assign(&mut items, &by, [inputs, earlier])?;
+
+        notes.extend(same_file::among_shards(inputs));
+        let cases = cases::group(items, &by, &inputs::labels(inputs))?;
+        notes.extend(same_file::among_variants(&cases, &by, &variants, base));
         Ok(Self { by, variants, base, cases, notes, stray_failures, inputs })
     }
 
     /// Whether the inputs have sides of their own accord, without `--by`.
     #[cfg(feature = "cli")]
     pub fn is_evident(inputs: &[Results]) -> bool {
-        variants::evident(inputs, &items(inputs.iter(), &Options::default())).is_some()
+        let options = Options::default();
+        variants::evident(inputs, &items_of(inputs, false, &options), &options).is_some()
     }
 
     /// The variant that `name` stands for, or an error about `option`.
@@ -98,45 +138,44 @@ impl<'a> Pairing<'a> {
     }
 }
 
-fn items<'a>(inputs: impl Iterator<Item = &'a Results>, options: &Options) -> Vec<Item<'a>> {
+/// An item for each entry that has something to compare, and that `--exclude` leaves.
+fn items_of<'a>(inputs: &'a [Results], is_earlier: bool, options: &Options) -> Vec<Item<'a>> {
     let entries = inputs
+        .iter()
         .enumerate()
         .flat_map(|(input, results)| results.entries.iter().map(move |entry| (input, entry)));
-    let is_excluded =
-        |entry: &Entry| options.exclude.iter().any(|pattern| pattern.0.is_match(&entry.id.benchmark));
     entries
         .filter(|(_, entry)| {
             entry.primary.is_some() || entry.failure.is_some() || !entry.secondary.is_empty()
         })
-        .filter(|(_, entry)| !is_excluded(entry))
+        .filter(|(_, entry)| !options.exclude.iter().any(|pattern| pattern.0.is_match(&entry.id.benchmark)))
         .map(|(input, entry)| Item {
             entry,
             input,
+            is_earlier,
             name: Cow::Borrowed(&entry.id.benchmark),
             nmt: entry.nmt(),
             variant: 0,
-            is_earlier: false,
             condition: entry.condition.clone(),
         })
         .collect()
 }
 
-/// The earlier inputs' items, numbered as the present variants of the same name. A variant that only
-/// they have is added to `variants`, so that its rows are reported as missing.
-fn aligned<'a>(old: variants::Split<'a>, variants: &mut Vec<String>, base: usize) -> Result<Vec<Item<'a>>> {
-    let mut all: OrderedSet<String> = variants.iter().cloned().collect();
-    let places: Vec<usize> = old.variants.iter().map(|name| all.insert_full(name.clone()).0).collect();
-    let shared = places.iter().filter(|&&place| place < variants.len()).count();
-    if !places.contains(&base) || shared < 2 {
-        let (then, now) = (words::listed(&old.variants, 8), words::listed(variants, 8));
+/// Adds the earlier inputs' items, numbered as the present variants of the same name. A variant that
+/// only they have is added too, so that its rows are reported as missing.
+fn add_earlier<'a>(present: &mut Split<'a>, earlier: Split<'a>, base: usize) -> Result<()> {
+    let mut all: OrderedSet<String> = present.variants.iter().cloned().collect();
+    let numbers: Vec<usize> = earlier.variants.iter().map(|name| all.insert_full(name.clone()).0).collect();
+    let shared = numbers.iter().filter(|&&number| number < present.variants.len()).count();
+    if !numbers.contains(&base) || shared < 2 {
+        let (then, now) = (words::listed(&earlier.variants, 8), words::listed(&present.variants, 8));
         return Err(Error::usage(format!(
             "--against needs the same variants, but it has {then} and the input has {now}"
         )));
     }
-    *variants = all.into_iter().collect();
-    Ok(old
+    present.variants = all.into_iter().collect();
+    present
         .items
-        .into_iter()
-        .map(|item| Item { variant: places[item.variant], is_earlier: true, ..item })
-        .collect())
+        .extend(earlier.items.into_iter().map(|item| Item { variant: numbers[item.variant], ..item }));
+    Ok(())
 }

@@ -1,13 +1,35 @@
-//! Bytes in, [`Results`] out.
+//! Turns bytes into [`Results`].
 //!
-//! JSON has a reader of its own. Everything else is text, read line by line in one pass by
-//! [`text`], which hands each line to the readers of logs, tables and perfasm reports: real input
-//! mixes them freely. Both work through the bounded buffer of [`stream`].
+//! The format is told from the content, in three steps:
+//!
+//! 1. A directory, a zip file or a gzip file is opened by [`collection`] and [`archive`], and each
+//!    file in it starts again at this step.
+//! 2. What begins as JSON goes to [`json`].
+//! 3. Everything else is text. Real input mixes logs, tables, profiles, JSON and prose freely, so
+//!    [`text`] reads it in one pass and offers each line to the reader of each format in turn.
+//!
+//! No line that looks like a result is dropped in silence. If no reader takes it, [`unread`] turns
+//! it into a note that keeps a gate from passing.
+//!
+//! # Adding an input format
+//!
+//! A reader's job is to push an [`Entry`](crate::model::Entry) for each result, and a
+//! [`Section`](crate::model::Section) for each run or table, onto a `Results`. It gives an entry its
+//! score through [`metric`]. Nothing outside this module needs to change.
+//!
+//! - A format that fills a whole file gets a branch in `Reader::read_unpacked`, as JSON has.
+//! - A format that appears among other text gets a branch in `Text::line`. [`kotlinx`] is a small
+//!   example of one.
+//! - Another layout of a table belongs in [`table`].
+//!
+//! Then add a row to `docs/formats.md`, and a sample to `tests/suite/layouts.rs`.
 
+mod archive;
 mod assemble;
-mod directory;
+mod captions;
+mod collection;
 mod json;
-mod label;
+mod kotlinx;
 mod line;
 mod log;
 mod metric;
@@ -18,18 +40,19 @@ mod split;
 mod stream;
 mod table;
 mod text;
+mod unread;
 
-pub(crate) use directory::{RUN_KEY, RUN_MANIFEST};
+pub(crate) use collection::{RUN_KEY, RUN_MANIFEST};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Results;
+use crate::model::{NoteCode, Results};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use stream::Stream;
+use stream::{Stream, Watched};
 use text::Text;
 
 /// Reads JMH output of any format, which it tells from the content.
@@ -48,6 +71,35 @@ pub struct Reader {
     pub(crate) progress: Arc<AtomicU64>,
 }
 
+/// What came of reading a file that is not damaged.
+#[derive(Debug)]
+enum Reading {
+    Results(Results),
+    /// It has no results. That is the error if it was asked for by name, but in a directory it may
+    /// be harmless, depending on what it holds.
+    Nothing(Content, Error),
+}
+
+/// What a file without results holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Content {
+    Blank,
+    Binary,
+    OtherJson,
+    OtherText,
+    /// Text with a line that looks like a result.
+    LookAlike,
+}
+
+impl Reading {
+    fn into_results(self) -> Result<Results> {
+        match self {
+            Self::Results(results) => Ok(results),
+            Self::Nothing(_, error) => Err(error),
+        }
+    }
+}
+
 impl Reader {
     /// A reader that keeps everything, perfasm profiles included.
     pub fn new() -> Self {
@@ -60,61 +112,88 @@ impl Reader {
         Self { skip_profiles: true, ..self }
     }
 
-    /// Reads a file, or the JMH files in a directory as one input.
+    /// Reads a file, which may be packed with gzip or zip, or all the JMH files in a directory and
+    /// below it as one input.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Results> {
         let path = path.as_ref();
-        if path.is_dir() {
-            return directory::read(self, path);
-        }
-        let whole = || self.read_stream(File::open(path)?);
-        let read = split::read(self, path, split::PART).map_or_else(whole, Ok);
-        named(read, &path.display().to_string())
+        if path.is_dir() { collection::read_directory(self, path)? } else { self.read_file(path)? }
+            .into_results()
     }
 
     /// Reads a stream without holding it whole. `name` stands for it in errors and reports.
     pub fn read(&self, name: &str, source: impl Read) -> Result<Results> {
-        named(self.read_stream(source), name)
+        archive::read(self, name, &mut self.counted(source))?.into_results()
     }
 
-    fn decoded(&self, source: impl Read) -> impl Read {
-        DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(Counted(source, &self.progress))
+    fn read_file(&self, path: &Path) -> Result<Reading> {
+        let name = path.display().to_string();
+        match split::read(self, path, split::PART) {
+            Some(results) => Ok(Reading::Results(named(results, &name))),
+            None => archive::read(self, &name, &mut self.counted(File::open(path).map_err(Error::io(path))?)),
+        }
     }
 
-    fn read_stream(&self, source: impl Read) -> Result<Results> {
-        let mut stream = Stream::new(self.decoded(source));
-        let more = stream.fill()?;
+    fn counted(&self, source: impl Read) -> impl Read {
+        Watched::new(source, |bytes| {
+            self.progress.fetch_add(bytes, Ordering::Relaxed);
+            Ok(())
+        })
+    }
+
+    /// Reads what is no archive, and says in its notes and errors which file it is.
+    fn read_named(&self, name: &str, source: &mut dyn Read) -> Result<Reading> {
+        match self.read_unpacked(name, source).map_err(|error| error.in_file(name))? {
+            Reading::Results(results) => Ok(Reading::Results(named(results, name))),
+            Reading::Nothing(content, error) => Ok(Reading::Nothing(content, error.in_file(name))),
+        }
+    }
+
+    fn read_unpacked(&self, name: &str, source: &mut dyn Read) -> Result<Reading> {
+        let mut stream = Stream::new(decoded(source));
+        let has_more = stream.fill()?;
         let start = stream.unread();
-        if !more && start.trim_ascii().is_empty() {
+        if !has_more && start.trim_ascii().is_empty() {
             let cause = "is empty; JMH leaves its result file empty when a run is killed or aborted";
-            Err(Error::new(ErrorKind::Empty, cause))
-        } else if json::starts(start) {
-            json::read(stream)
-        } else if start.iter().take(4096).filter(|&&byte| byte < 7).count() > 32 {
+            return Ok(Reading::Nothing(Content::Blank, Error::new(ErrorKind::Empty, cause)));
+        }
+        let mut text = Text::new(!self.skip_profiles);
+        let (read, content) = if json::starts(start) {
+            // The JSON parser refuses bytes that are not UTF-8, so they are replaced first.
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            let mut stream =
+                Stream::new(decoder.encoding(Some(encoding_rs::UTF_8)).build(stream.into_reader()));
+            (text.read_json(&mut stream).and_then(|()| text.read(&mut stream)), Content::OtherJson)
+        } else if is_binary(start) {
             let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";
-            Err(Error::new(ErrorKind::NotJmh, cause))
+            return Ok(Reading::Nothing(Content::Binary, Error::new(ErrorKind::NotJmh, cause)));
         } else {
-            let mut text = Text::new(!self.skip_profiles);
-            text.read(&mut stream)?;
-            text.finish()
+            (text.read(&mut stream), Content::OtherText)
+        };
+        match read {
+            Ok(()) => text.finish(name),
+            Err(error) if error.kind() == ErrorKind::NotJmh => Ok(Reading::Nothing(content, error)),
+            Err(error) => Err(error),
         }
     }
 }
 
-fn named(read: Result<Results>, name: &str) -> Result<Results> {
-    let results = read.map_err(|error| error.in_file(name))?;
-    let notes = results.notes.iter().map(|note| note.about(name)).collect();
-    Ok(Results { name: name.to_owned(), notes, ..results })
+/// Turns UTF-16 into UTF-8 where a byte-order mark announces it.
+fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }
 
-struct Counted<'a, R>(R, &'a AtomicU64);
+/// Whether there are more of the lowest control characters than any damaged text has.
+fn is_binary(start: &[u8]) -> bool {
+    start.iter().take(4096).filter(|&&byte| byte < 7).count() > 32
+}
 
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.fetch_add(count as u64, Ordering::Relaxed);
-        Ok(count)
+/// Gives the results of one file its name.
+fn named(mut results: Results, name: &str) -> Results {
+    let file: Arc<str> = name.into();
+    results.sections.iter_mut().for_each(|section| section.file = Some(file.clone()));
+    // A note on something unread has its file already, with the line.
+    for note in results.notes.iter_mut().filter(|note| note.kind() != NoteCode::Unread) {
+        *note = note.about(name);
     }
+    Results { name: name.to_owned(), ..results }
 }

@@ -113,7 +113,9 @@ pub(super) fn is_mark(word: &str) -> bool {
 
 /// An arrow stands between two scores, and not before an error.
 pub(super) fn is_arrow(text: &str) -> bool {
-    text.contains(['>', '→', '⇒', '⟶', '➔', '➡']) || text.contains("&gt;")
+    text.contains(['>', '→', '⇒', '⟶', '➔', '➡', '<', '←', '⇐', '⟵', '⬅'])
+        || text.contains("&gt;")
+        || text.contains("&lt;")
 }
 
 /// The score in `≈ 10⁻⁷` or `≈ 0`, given the two words. `Some(None)` where the exponent was lost.

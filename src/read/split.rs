@@ -4,9 +4,9 @@
 //! goes through the parts in order: it adopts those blocks, and reads whatever else a part holds
 //! itself. The result is that of reading from start to end.
 
-use super::Reader;
 use super::stream::Stream;
 use super::text::Text;
+use super::{Reader, decoded};
 use crate::model::{NoteCode, Results};
 use crate::parallel;
 use std::fs::{File, Metadata};
@@ -30,7 +30,7 @@ fn open_range(path: &Path, range: &Range<u64>) -> io::Result<impl Read + use<>> 
 }
 
 fn stream_range(reader: &Reader, path: &Path, range: &Range<u64>) -> Option<Stream<impl Read>> {
-    Some(Stream::new(reader.decoded(open_range(path, range).ok()?)).uncounted())
+    Some(Stream::new(decoded(reader.counted(open_range(path, range).ok()?))).uncounted())
 }
 
 /// The position of the first block that begins within `range`.
@@ -74,8 +74,9 @@ pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Option<Results> {
             text.read(&mut stream_range(reader, path, &range)?).ok()?;
         }
     }
-    let results = text.finish().ok()?;
-    let names_a_line = results.notes.iter().any(|note| note.kind() == NoteCode::RowUnreadable);
+    let results = text.finish("").ok()?.into_results().ok()?;
+    let names_a_line =
+        results.notes.iter().any(|note| matches!(note.kind(), NoteCode::RowUnreadable | NoteCode::Unread));
     (!names_a_line).then_some(results)
 }
 
@@ -87,7 +88,8 @@ mod tests {
     fn both_ways(bytes: &[u8], reader: &Reader, part: u64) -> [String; 2] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
-        [read(reader, file.path(), part), reader.read_stream(bytes).ok()].map(|read| format!("{read:?}"))
+        let whole = reader.read_unpacked("", &mut &*bytes).and_then(|reading| reading.into_results());
+        [read(reader, file.path(), part), whole.ok()].map(|read| format!("{read:?}"))
     }
 
     fn run(name: &str) -> Vec<u8> {

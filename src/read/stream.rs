@@ -7,6 +7,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use memchr::{memchr_iter, memchr2, memrchr2};
 use std::io::{self, Read};
+use std::ops::Range;
 
 /// Small enough to stay in the second-level cache between the read and the scans of it.
 const WINDOW: usize = 256 << 10;
@@ -23,16 +24,30 @@ pub(super) struct Stream<R> {
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
+    /// Where in the buffer the line is that was returned last.
+    last_line: Range<usize>,
     /// How many line ends have been passed.
     lines: u64,
     is_counted: bool,
+    /// Whether the source has ended.
+    is_exhausted: bool,
     /// How many bytes came before the buffer.
     dropped: u64,
 }
 
 impl<R: Read> Stream<R> {
     pub fn new(source: R) -> Self {
-        Self { source, buffer: vec![0; WINDOW], start: 0, end: 0, lines: 0, is_counted: true, dropped: 0 }
+        Self {
+            source,
+            buffer: vec![0; WINDOW],
+            start: 0,
+            end: 0,
+            last_line: 0..0,
+            lines: 0,
+            is_counted: true,
+            is_exhausted: false,
+            dropped: 0,
+        }
     }
 
     /// Gives up line numbers for speed: they still ascend, but leave out what is skipped.
@@ -77,7 +92,10 @@ impl<R: Read> Stream<R> {
         }
         while self.end < self.buffer.len() {
             match self.source.read(&mut self.buffer[self.end..]) {
-                Ok(0) => return Ok(false),
+                Ok(0) => {
+                    self.is_exhausted = true;
+                    return Ok(false);
+                }
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
@@ -105,10 +123,29 @@ impl<R: Read> Stream<R> {
                 _ => break (unread.len(), unread.len()),
             }
         };
-        let line = self.start..self.start + length;
+        self.last_line = self.start..self.start + length;
         self.start += taken;
         self.lines += 1;
-        Ok(Some((&self.buffer[line], self.lines)))
+        Ok(Some((self.last_line(), self.lines)))
+    }
+
+    /// The line that [`Self::next_line`] has just returned.
+    pub fn last_line(&self) -> &[u8] {
+        &self.buffer[self.last_line.clone()]
+    }
+
+    /// Makes that line unread again.
+    pub fn put_back_line(&mut self) {
+        self.start = self.last_line.start;
+        self.lines -= 1;
+    }
+
+    /// The unread bytes, of which there are at least `wanted` unless the input ends first.
+    pub fn look_ahead(&mut self, wanted: usize) -> io::Result<&[u8]> {
+        if self.unread().len() < wanted && !self.is_exhausted {
+            self.fill()?;
+        }
+        Ok(self.unread())
     }
 
     /// Passes over whole lines, up to the one in which `find` finds something. `find` sees at least
@@ -125,6 +162,25 @@ impl<R: Read> Stream<R> {
                 return Ok(());
             }
         }
+    }
+}
+
+/// A source that reports how many bytes each read gave. The watcher may refuse them with an error.
+pub(super) struct Watched<R, W> {
+    source: R,
+    watcher: W,
+}
+
+impl<R: Read, W: FnMut(u64) -> io::Result<()>> Watched<R, W> {
+    pub fn new(source: R, watcher: W) -> Self {
+        Self { source, watcher }
+    }
+}
+
+impl<R: Read, W: FnMut(u64) -> io::Result<()>> Read for Watched<R, W> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        (self.watcher)(count as u64).map(|()| count)
     }
 }
 

@@ -1,22 +1,30 @@
-//! Everything that is not JSON: hands each line to the reader that it belongs to.
+//! Reads text line by line, and hands each line to the reader that it belongs to.
+//!
+//! A file may hold several runs, tables with and without their logs, profiles, JSON and prose, in
+//! any order. [`Text::line`] lists the readers in the order in which they are asked. Whenever one
+//! run or table gives way to the next, what has been gathered is assembled into entries.
 
-use super::label::Labels;
-use super::log::{Blocks, Log, Marker};
+use super::captions::Captions;
+use super::kotlinx::{self, Taken};
+use super::log::{Blocks, Field, Log, Marker};
 use super::profiler::{self, Profiles};
 use super::stream::Stream;
-use super::table::{Fault, Table};
-use super::{assemble, line, reflow};
+use super::table::{self, Fault, Found, Table};
+use super::unread::{self, Unread};
+use super::{Content, Reading, assemble, json, line, reflow};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Note, NoteCode, Results, words};
+use crate::model::{Entry, Note, NoteCode, Results, Section, side};
 use std::io::Read;
 use std::mem::take;
+use std::ops::Range;
 
 #[derive(Default)]
 pub(super) struct Text {
     results: Results,
     log: Log,
     table: Table,
-    labels: Labels,
+    kotlinx: kotlinx::Console,
+    captions: Captions,
     /// `None` where profiles are passed over.
     profiles: Option<Profiles>,
     in_profile: bool,
@@ -25,17 +33,18 @@ pub(super) struct Text {
     /// The blocks that the table being read may repeat.
     blocks: Blocks,
     /// Whether `# Run complete` followed those blocks.
-    run_ended: bool,
+    is_run_complete: bool,
     /// Whether anything of JMH's was seen, even if no result was.
-    seen_jmh: bool,
-    /// What the input seems to be, in case it turns out to have no results.
-    other_format: Option<&'static str>,
+    has_seen_jmh: bool,
+    /// The entries that came from tables with two results to a row.
+    side_by_side: Vec<Range<usize>>,
+    unread: Vec<Unread>,
 }
 
 /// The blocks at the start of a stream, and how much of it they take.
 pub(super) struct Ahead {
     blocks: Blocks,
-    labels: Labels,
+    captions: Captions,
     pub bytes: u64,
 }
 
@@ -50,27 +59,37 @@ impl Text {
         Ok(())
     }
 
+    /// Reads the JSON with which the stream goes on, up to the first text that is not JSON.
+    pub fn read_json(&mut self, stream: &mut Stream<impl Read>) -> Result<()> {
+        self.end_everything()?;
+        self.results.sections.push(Section::new(self.captions.take(), None));
+        json::read(stream, &mut self.results)
+    }
+
     /// Reads blocks up to the end of their run. `None` where they are mixed with anything that
     /// only a reader of the whole input can place.
     pub fn read_ahead(mut self, stream: &mut Stream<impl Read>) -> Option<Ahead> {
         let bytes = loop {
             match self.next_line(stream).ok()? {
                 _ if self.table.is_open() => return None,
-                Some(before) if self.run_ended => break before,
+                Some(before) if self.is_run_complete => break before,
                 Some(_) => {}
                 None => break stream.passed(),
             }
         };
-        self.end_profile();
         self.end_blocks();
-        Some(Ahead { blocks: self.blocks, labels: self.labels, bytes })
+        let has_only_blocks = self.results.entries.is_empty() && self.unread.is_empty();
+        has_only_blocks.then_some(Ahead { blocks: self.blocks, captions: self.captions, bytes })
     }
 
     /// Takes blocks that were read ahead, as if their lines came next.
-    pub fn adopt(&mut self, ahead: Ahead) -> Result<()> {
+    pub fn adopt(&mut self, mut ahead: Ahead) -> Result<()> {
         self.marker(Marker::Progress)?;
+        if let Some(first) = ahead.blocks.first_mut() {
+            first.captions.splice(..0, self.captions.take());
+        }
         self.log.adopt(ahead.blocks);
-        self.labels = ahead.labels;
+        self.captions = ahead.captions;
         Ok(())
     }
 
@@ -89,7 +108,11 @@ impl Text {
             if let Some(marker) = Marker::routine(bytes) {
                 return self.marker(marker).map(|()| Some(before));
             }
-            let line = line::visible(bytes);
+            if json::starts(bytes) && self.took_json(stream)? {
+                return Ok(Some(before));
+            }
+            let line = line::visible(stream.last_line());
+            let profile = self.profiles.as_mut().filter(|_| self.in_profile);
             if profile.is_some_and(|profiles| profiles.line(&line)) {
                 continue;
             } else if reflow::is_needed(&line) {
@@ -101,6 +124,19 @@ impl Text {
         }
     }
 
+    /// Reads JMH's JSON if it begins with the line that was just taken from the stream.
+    /// If not, the stream is left after that line.
+    fn took_json(&mut self, stream: &mut Stream<impl Read>) -> Result<bool> {
+        stream.put_back_line();
+        let is_json = json::starts_with_record(stream.look_ahead(json::LOOK_AHEAD)?);
+        if is_json {
+            self.read_json(stream)?;
+        } else {
+            stream.next_line()?;
+        }
+        Ok(is_json)
+    }
+
     fn reflowed_line(&mut self, line: &str, number: u64) -> Result<()> {
         if self.in_profile && self.profiles.as_mut().is_some_and(|profiles| profiles.line(line)) {
             return Ok(());
@@ -108,68 +144,100 @@ impl Text {
         self.line(line, number)
     }
 
+    /// Offers a line to each reader in turn.
     fn line(&mut self, line: &str, number: u64) -> Result<()> {
         if line.is_empty() && !self.table.is_open() {
-            self.labels.see(line);
+            self.log.end_parameters();
+            self.captions.see(line, number);
+        } else if self.kotlinx.is_running() && self.kotlinx_line(line)? {
         } else if let Some(marker) = Marker::find(line) {
             self.marker(marker)?;
         } else if self.in_result && Marker::is_statistics(line) {
         } else if let Some(found) = self.table.find_header(line, number) {
-            self.end_profile();
-            if self.table.is_open() {
-                self.end_run()?;
-            }
-            self.end_blocks();
-            self.table.start(found, &mut self.labels);
+            self.start_table(found, line, number)?;
         } else if self.log.line(line) {
-        } else if self.table.line(line, number, &mut self.labels) {
-            self.end_profile();
+        } else if self.table.line(line, number, &mut self.captions) {
             self.end_blocks();
         } else if !self.in_profile && profiler::starts(line) {
             self.in_profile = true;
             if let Some(profiles) = &mut self.profiles {
                 profiles.line(line);
             }
-        } else {
-            self.other_line(line);
+        } else if self.log.is_in_block() || !self.kotlinx.other_line(line) {
+            self.other_line(line, number);
         }
         Ok(())
     }
 
     fn marker(&mut self, marker: Marker<'_>) -> Result<()> {
         self.end_profile();
-        if self.table.is_open() || self.run_ended {
+        if self.table.is_open() || self.is_run_complete {
             self.end_run()?;
         }
         self.in_result = matches!(marker, Marker::Result { .. });
-        if marker == Marker::RunComplete {
-            self.end_blocks();
-            self.run_ended = true;
-        } else {
-            self.log.marker(marker, self.labels.take());
+        match marker {
+            Marker::RunComplete => {
+                self.end_blocks();
+                self.is_run_complete = true;
+            }
+            // A paste may keep a few header lines above a table. The captions are then the table's.
+            Marker::Header(Field::Benchmark, _) => self.log.marker(marker, self.captions.take()),
+            Marker::Header(..) | Marker::Progress => self.log.marker(marker, Vec::new()),
+            // What is printed within a block is the benchmark's own output.
+            _ if self.log.is_in_block() => {
+                self.captions.clear();
+                self.log.marker(marker, Vec::new());
+            }
+            _ => self.log.marker_without_header(marker, &mut self.captions),
         }
         Ok(())
     }
 
-    fn other_line(&mut self, line: &str) {
+    /// Returns whether the line was one of kotlinx-benchmark's.
+    fn kotlinx_line(&mut self, line: &str) -> Result<bool> {
+        match self.kotlinx.line(line) {
+            Taken::No => return Ok(false),
+            Taken::Yes => {}
+            Taken::Last(entry) => self.add_kotlinx(*entry)?,
+        }
+        Ok(true)
+    }
+
+    fn add_kotlinx(&mut self, entry: Entry) -> Result<()> {
+        self.end_blocks();
+        self.end_run()?;
+        self.kotlinx.add(&mut self.results, entry, self.captions.take());
+        self.in_result = true;
+        Ok(())
+    }
+
+    fn start_table(&mut self, found: Found, line: &str, number: u64) -> Result<()> {
+        self.end_profile();
+        if self.table.is_open() {
+            self.end_run()?;
+        }
+        for caption in self.log.settings_without_benchmark() {
+            self.captions.push(caption, 0);
+        }
+        self.end_blocks();
+        self.table.start(found, line, number, &mut self.captions);
+        Ok(())
+    }
+
+    /// Takes a line that no reader wanted. It may be a caption, or a result that could not be read.
+    fn other_line(&mut self, line: &str, number: u64) {
         self.log.other_line(line);
+        self.unread.extend(Unread::if_other_format(line, number));
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
-        if !(is_detail || (self.in_profile && profiler::is_remark(line))) {
-            self.labels.see(line);
+        // Within a block, a benchmark may print whatever it likes.
+        if !self.log.is_in_block() && !self.in_profile && !(is_detail && line.contains(" = ")) {
+            self.unread.extend(Unread::if_result(line, number));
         }
-        if self.results.entries.is_empty() && self.log.blocks.is_empty() {
-            if line.contains("\\begin{tabular}") {
-                self.other_format =
-                    Some("this is JMH's LaTeX format, which has no Mode or Cnt; rerun with -rf json");
-            } else if line.contains("enchmark") && line.contains('|') && words::side(line).is_some() {
-                self.other_format = Some(
-                    "a table with a column for each side is not read; paste JMH's own two tables, one below the other",
-                );
-            } else if line.contains("\"primaryMetric\"") {
-                self.other_format =
-                    Some("it holds JMH's JSON amid other text; keep the JSON alone, from [ to ]");
-            }
+        let is_header_comment =
+            self.log.is_in_header() && line::has(line, "# ") && !side::names_only_a_side(line);
+        if !(is_detail || is_header_comment || (self.in_profile && profiler::is_remark(line))) {
+            self.captions.see(line, number);
         }
     }
 
@@ -182,8 +250,10 @@ impl Text {
         }
     }
 
+    /// Sets the log's blocks aside, to wait for the table that may repeat them.
     fn end_blocks(&mut self) {
-        (self.seen_jmh, self.in_result) = (true, false);
+        self.end_profile();
+        (self.has_seen_jmh, self.in_result) = (true, false);
         let blocks = self.log.take_blocks();
         if self.blocks.is_empty() {
             self.blocks = blocks;
@@ -192,49 +262,76 @@ impl Text {
         }
     }
 
+    /// Turns the blocks that were set aside, and the table, into entries.
     fn end_run(&mut self) -> Result<()> {
         let has_table = self.table.is_open();
         self.results.notes.extend(self.table.lacks().map(|what| Note::new(NoteCode::HeaderMissing, what)));
-        let (parts, faults) = self.table.finish()?;
-        // A log's table repeats what the blocks above it said, so a bad row there loses nothing.
-        let rows = parts.iter().flat_map(|part| &part.rows).filter(|(row, _)| row.metric.is_none()).count();
-        let is_repeated = self.blocks.iter().filter(|block| block.result.is_some()).count() > rows;
-        for (index, Fault { line, cause: fault, is_foreign }) in faults.iter().enumerate() {
-            let message = format!("cannot read this row: {fault}");
-            if !is_repeated {
-                let is_foreign = *is_foreign && self.results.entries.is_empty();
-                let kind = if is_foreign { ErrorKind::NotJmh } else { ErrorKind::Malformed };
-                return Err(Error::new(kind, message).at_line(*line));
-            } else if index == 0 {
-                let message = format!(
-                    "{} of the closing table's rows, the first on line {line}, cannot be read ({fault}); the blocks above it were used",
-                    faults.len()
-                );
-                self.results.notes.push(Note::new(NoteCode::RowUnreadable, message));
-            }
+        let table = self.table.finish()?;
+        self.unread.extend(table.unread);
+        if let Some(fault) = table.faults.first() {
+            let rows = table.parts.iter().flat_map(|part| &part.rows).filter(|(row, _)| row.metric.is_none());
+            self.excuse(fault, table.faults.len(), rows.count())?;
         }
-        let (blocks, is_complete) = (take(&mut self.blocks), take(&mut self.run_ended));
-        assemble::add_run(&mut self.results, assemble::Run { blocks, parts, is_complete, has_table });
+        let first_entry = self.results.entries.len();
+        let is_side_by_side = self.blocks.is_empty() && table.is_side_by_side;
+        let (blocks, is_complete) = (take(&mut self.blocks), take(&mut self.is_run_complete));
+        assemble::add_run(
+            &mut self.results,
+            assemble::Run { blocks, parts: table.parts, is_complete, has_table },
+        );
+        self.kotlinx.drop_summary(&mut self.results.entries, first_entry);
+        if is_side_by_side {
+            self.side_by_side.push(first_entry..self.results.entries.len());
+        }
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Results> {
-        let seen_jmh = self.seen_jmh;
-        self.end_profile();
+    /// A row that cannot be read is an error, except in a log's closing table, which only repeats
+    /// what the blocks above it said.
+    fn excuse(&mut self, first: &Fault, faults: usize, rows_read: usize) -> Result<()> {
+        let Fault { line, cause } = first;
+        if self.blocks.iter().filter(|block| block.result.is_some()).count() <= rows_read {
+            return Err(Error::malformed(*line, format!("cannot read this row: {cause}")));
+        }
+        let message = format!(
+            "{faults} of the closing table's rows, the first on line {line}, cannot be read ({cause}); the blocks above it were used"
+        );
+        self.results.notes.push(Note::new(NoteCode::RowUnreadable, message));
+        Ok(())
+    }
+
+    fn end_everything(&mut self) -> Result<()> {
+        if let Some(cut_off) = self.kotlinx.end() {
+            self.add_kotlinx(cut_off)?;
+        }
         self.end_blocks();
-        self.end_run()?;
+        self.end_run()
+    }
+
+    /// Ends the input. `name` is for the note on lines that were not read.
+    pub fn finish(mut self, name: &str) -> Result<Reading> {
+        let has_seen_jmh = self.has_seen_jmh;
+        self.end_everything()?;
         self.results.notes.dedup();
-        match self.other_format {
-            _ if !self.results.entries.is_empty() => Ok(self.results),
-            Some(cause) => Err(Error::new(ErrorKind::NotJmh, cause)),
-            None if seen_jmh => Err(Error::new(
+        self.unread.sort_by_key(|unread| unread.line);
+        if !self.results.entries.is_empty() {
+            table::drop_summaries(&mut self.results.entries, &self.side_by_side);
+            self.results.notes.extend(unread::note(&self.unread, &self.results.entries, name));
+            return Ok(Reading::Results(self.results));
+        }
+        match self.unread.first() {
+            Some(first) => Ok(Reading::Nothing(
+                Content::LookAlike,
+                Error::new(ErrorKind::NotJmh, &first.cause).at_line(first.line),
+            )),
+            None if has_seen_jmh => Err(Error::new(
                 ErrorKind::Empty,
                 "holds no results: its table has no rows, as when every benchmark fails",
             )),
-            None => Err(Error::new(
-                ErrorKind::NotJmh,
-                "not JMH output: found no log, result table, JSON or CSV in it",
-            )),
+            None => {
+                let cause = "not JMH output: found no log, result table, JSON or CSV in it";
+                Ok(Reading::Nothing(Content::OtherText, Error::new(ErrorKind::NotJmh, cause)))
+            }
         }
     }
 }

@@ -29,15 +29,10 @@ fn a_before_and_after_paste_needs_no_flag() {
 }
 
 #[test]
-fn names_in_the_wrong_order_ask_for_a_baseline() {
-    let dir = Dir::new()
-        .with("after.txt", SLOW)
-        .with("before.txt", FAST)
-        .with("paste", format!("After\n{HEADER}{SLOW}Before\n{HEADER}{FAST}"));
-    for inputs in ["after.txt before.txt", "paste"] {
-        dir.run(&format!("gate {inputs}")).ends(2, &["--baseline"]);
-        assert_doubled(&dir.json(&format!("gate {inputs} --baseline before")), "before");
-    }
+fn files_in_the_wrong_order_ask_for_a_baseline() {
+    let dir = Dir::new().with("after.txt", SLOW).with("before.txt", FAST);
+    dir.run("gate after.txt before.txt").ends(2, &["--baseline"]);
+    assert_doubled(&dir.json("gate after.txt before.txt --baseline before"), "before");
 }
 
 #[test]
@@ -48,6 +43,7 @@ fn a_paste_with_the_new_code_first_never_passes_as_an_improvement() {
     for text in [
         paste(["This PR:", "master:"], "{code}\n", ""),
         paste(["This PR:", "master:"], "$ java -jar benchmarks.jar\n~~~text\n", ""),
+        paste(["My results for V3 and for master:\nV3 branch", "Master branch"], "", ""),
         paste(["w/ patch", "w/o patch"], "", ""),
         paste(
             [
@@ -63,7 +59,8 @@ fn a_paste_with_the_new_code_first_never_passes_as_an_improvement() {
         format!("{HEADER}{} (PR)\n{} (master)", SLOW.trim(), FAST.trim()),
         "|Version|Benchmark|Score|Units|\n|after|A.b|20.0|ns/op|\n|before|A.b|10.0|ns/op|".to_owned(),
     ] {
-        Dir::new().with("paste", text).run("gate paste").ends(2, &["--baseline"]);
+        let report = Dir::new().with("paste", &text).json("gate paste");
+        assert_near(&report["comparisons"][0]["overhead"]["estimate"], 1.0, 1e-9);
     }
 }
 
@@ -143,7 +140,7 @@ fn a_word_of_a_long_label_names_its_side() {
     assert_doubled(&dir.json("gate paste --baseline trunk"), "what trunk has");
     dir.with("paste", "| Benchmark | Before | After |\n| fire | 1.0 | 2.0 |")
         .run("gate paste")
-        .ends(2, &["a column for each side"]);
+        .ends(2, &["nothing gives its unit"]);
 }
 
 #[test]

@@ -251,7 +251,7 @@ fn what_cannot_be_read_safely_is_refused_with_its_line() {
     for (rows, said) in [
         ("A.b avgt 5 1.000 ± 0.100 ns/op\nA.c avgt 5 1.0.0 ± 0.100 ns/op", "input:3: cannot read this row"),
         ("A.b avgt 5 1.000 ± 0.100 ns/op\nA.c avgt 5 1.000 ±", "input:3:"),
-        ("A.b avgt 5 1.000 -> 2.000 ns/op", "input:2: cannot read this row"),
+        ("A.b avgt 5 1.000 -> 2.000 -> 3.000 ns/op", "input:2: cannot read this row"),
         ("A.b avgt 5 1.500 ± 0.100 ns/op\nA.c avgt 5 1,234 ± 0.100 ns/op", "input:3: 1,234 may be"),
     ] {
         Dir::new().with("input", format!("{HEADER}{rows}")).run("show input").ends(2, &[said]);

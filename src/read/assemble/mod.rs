@@ -12,8 +12,9 @@ mod matching;
 use super::log::Blocks;
 use super::metric;
 use super::table::{Part, Row};
-use crate::model::{Entry, Identity, Note, NoteCode, Results, Section};
+use crate::model::{Entry, Identity, Note, NoteCode, Results, Section, UNNAMED, side};
 use foldhash::HashMap;
+use std::mem::take;
 
 /// What was read from the start of one run to the start of the next.
 pub(super) struct Run {
@@ -61,13 +62,13 @@ pub(super) fn add_run(results: &mut Results, run: Run) {
 
 /// Drops the blocks that only warmed the JVM up. They have no result, and their benchmarks come again.
 fn without_bulk_warm_up(mut blocks: Blocks) -> Blocks {
-    let label = blocks.first().and_then(|first| first.label.clone());
+    let captions = blocks.first_mut().map(|first| take(&mut first.captions)).unwrap_or_default();
     // A log that ends with such a block was cut off, and that must still show.
     let last = blocks.pop();
     blocks.retain(|block| !block.is_warm_up_only());
     blocks.extend(last);
     if let Some(first) = blocks.first_mut() {
-        first.label = label;
+        first.captions = captions;
     }
     blocks
 }
@@ -76,10 +77,13 @@ fn without_bulk_warm_up(mut blocks: Blocks) -> Blocks {
 fn split_at_repeats(blocks: Blocks) -> Vec<Blocks> {
     let mut last_seen = HashMap::default();
     let mut starts = Vec::new();
-    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.has_header) {
+    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.id.benchmark != UNNAMED) {
         let Some(earlier) = last_seen.insert(block.fingerprint, index) else { continue };
         let is_in_this_run = starts.last().is_none_or(|&start| start <= earlier);
-        if is_in_this_run && blocks[earlier].id == block.id {
+        // Without its header a block has no parameters, so only a caption shows that it is a repeat.
+        let is_known =
+            block.has_header || block.captions.iter().any(|caption| side::role(&caption.text).is_some());
+        if is_in_this_run && is_known && blocks[earlier].id == block.id {
             starts.push(index);
         }
     }
@@ -132,9 +136,8 @@ fn add_blocks(results: &mut Results, blocks: Blocks, rows: &mut [Option<Entry>],
         mark_cut_off(results);
     }
     let section = results.sections.len();
-    results
-        .sections
-        .push(Section { label: blocks.first().and_then(|block| block.label.clone()), context: false });
+    let captions = blocks.first().map(|first| first.captions.clone()).unwrap_or_default();
+    results.sections.push(Section::new(captions, None));
     results.entries.reserve(blocks.len());
     for (block, row) in blocks.into_iter().zip(row_of_block) {
         // People cut the iterations out of a paste, and keep the header and the table.

@@ -1,12 +1,17 @@
-//! JMH's JSON: an array of records, parsed one at a time so that memory holds only the results.
+//! JMH's JSON, which is an array of records.
+//!
+//! The records are parsed one at a time, so that memory holds only the results and not the file.
+//! This module therefore steps over the brackets and commas between them itself. It accepts several
+//! arrays in a row, as `cat` leaves them, and records without an array, as `jq` does.
 
 mod numeric;
 mod record;
 
+use super::assemble::mark_cut_off;
 use super::stream::Stream;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Entry, Results, Section};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use crate::model::{Results, Section};
+use memchr::memmem;
 use record::Record;
 use std::io::Read;
 
@@ -16,125 +21,124 @@ const MAX_RECORD: usize = 64 << 20;
 /// The deepest nesting. JMH's own is six.
 const MAX_DEPTH: usize = 128;
 
-/// Whether a line is a code fence or a comment, as pasted JSON has around it.
-fn is_wrapping(text: &[u8]) -> bool {
-    text.starts_with(b"```") || text.starts_with(b"//")
-}
+/// How much [`starts_with_record`] needs to see. A record's JVM arguments come before its metric.
+pub(super) const LOOK_AHEAD: usize = 32 << 10;
 
-/// Whether the input begins as JSON does, and not as `[info]` or `[10:15:00]`.
-pub(super) fn starts(start: &[u8]) -> bool {
-    let mut text = start.trim_ascii_start();
-    while is_wrapping(text) {
-        text = text[memchr::memchr(b'\n', text).unwrap_or(text.len())..].trim_ascii_start();
-    }
-    match text {
+/// The key by which JMH's records are told from other JSON.
+const METRIC_KEY: &[u8] = b"\"primaryMetric\"";
+
+/// Whether the text begins as any JSON does, and not as `[info]` or `[10:15:00]`.
+pub(super) fn starts(text: &[u8]) -> bool {
+    match text.trim_ascii_start() {
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
         [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'"' | b'}', ..]),
         _ => false,
     }
 }
 
-/// Reads any number of arrays, as `cat` or `jq` leave them: each is a run.
-pub(super) fn read(stream: Stream<impl Read>) -> Result<Results> {
-    let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(stream.into_reader());
-    let mut stream = Stream::new(text);
-    let mut results = Results { sections: vec![Section::default()], ..Results::default() };
-    let (mut in_array, mut records) = (false, 0);
-    while let Some(byte) = next_token(&mut stream)? {
+/// Whether the text begins with a record of JMH's, or an array of them. Other JSON in a log is the
+/// output of a benchmark or a build.
+pub(super) fn starts_with_record(text: &[u8]) -> bool {
+    let text = text[..text.len().min(LOOK_AHEAD)].trim_ascii_start();
+    let record = text.strip_prefix(b"[").unwrap_or(text).trim_ascii_start();
+    let first_key = record.strip_prefix(b"{").unwrap_or_default().trim_ascii_start();
+    // `primaryMetric` follows in the same record, and so before any closing brace but that of `params`.
+    let end = memchr::memchr_iter(b'}', record).nth(2).unwrap_or(record.len());
+    (first_key.starts_with(b"\"jmhVersion\"") || first_key.starts_with(b"\"benchmark\""))
+        && memmem::find(&record[..end], METRIC_KEY).is_some()
+}
+
+/// Reads records into the last section of `results`, and stops at the first text that is not JSON.
+/// Each further array is a run, with a section of its own.
+pub(super) fn read(stream: &mut Stream<impl Read>, results: &mut Results) -> Result<()> {
+    let mut in_array = false;
+    let mut records_in_array = 0;
+    while let Some(byte) = next_token(stream)? {
         match byte {
             b'{' => {
-                let entry = record(&mut stream, &mut results)?;
-                results.entries.push(entry);
-                records += 1;
+                add_record(stream, results)?;
+                records_in_array += 1;
                 continue;
             }
-            b'[' if !in_array => (in_array, records) = (true, 0),
-            b']' if in_array && records == 0 => {
+            b'[' if !in_array && starts(stream.look_ahead(LOOK_AHEAD)?) => {
+                if records_in_array > 0 {
+                    results.sections.push(Section::default());
+                }
+                (in_array, records_in_array) = (true, 0);
+            }
+            b']' if in_array && records_in_array == 0 => {
                 let cause = "holds no results: JMH writes `[]` when every benchmark fails; see the run's log";
                 return Err(Error::new(ErrorKind::Empty, cause));
             }
-            b']' if in_array => {
-                in_array = false;
-                results.sections.push(Section::default());
-            }
+            b']' if in_array => in_array = false,
             b',' => {}
-            b'`' | b'/' if !in_array => {
-                stream.next_line()?;
-                continue;
+            _ if in_array => {
+                return Err(not_jmh(results, "expected an array of benchmark results").at_line(stream.line()));
             }
-            _ => {
-                return Err(
-                    not_jmh(&results, "expected an array of benchmark results").at_line(stream.line())
-                );
-            }
+            _ => return Ok(()),
         }
         stream.consume(1);
     }
-    if in_array { Err(cut_short(stream.line())) } else { Ok(results) }
+    if in_array { Err(cut_short(stream.line())) } else { Ok(()) }
 }
 
 /// Passes over white space, and returns the byte after it.
 fn next_token(stream: &mut Stream<impl Read>) -> Result<Option<u8>> {
     loop {
         stream.consume(stream.unread().len() - stream.unread().trim_ascii_start().len());
-        if stream.unread().is_empty() && !stream.fill()? && stream.unread().is_empty() {
-            return Ok(None);
-        }
-        if let Some(byte) = stream.unread().first().filter(|byte| !byte.is_ascii_whitespace()) {
-            return Ok(Some(*byte));
+        match stream.look_ahead(1)?.first() {
+            Some(byte) if byte.is_ascii_whitespace() => {}
+            byte => return Ok(byte.copied()),
         }
     }
 }
 
-fn record(stream: &mut Stream<impl Read>, so_far: &mut Results) -> Result<Entry> {
-    let mut more = true;
+fn add_record(stream: &mut Stream<impl Read>, results: &mut Results) -> Result<()> {
+    let line = stream.line();
+    let record = next_record(stream, results)?;
+    if record.jmhstat_cut_off && !results.truncated {
+        mark_cut_off(results);
+    }
+    let entry = record.into_entry(results.sections.len() - 1, results.entries.last());
+    results.entries.push(entry.map_err(|cause| Error::malformed(line, cause))?);
+    Ok(())
+}
+
+/// Parses the record at the start of the stream, and reads more of the stream until it is whole.
+fn next_record(stream: &mut Stream<impl Read>, so_far: &Results) -> Result<Record> {
+    let mut has_more = true;
     loop {
-        let (bytes, line) = (stream.unread(), stream.line());
-        // A number that the window cuts, as in `1.`, would be invalid and not merely unfinished.
-        let is_numeric = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
-        let bytes = &bytes[..bytes.len() - bytes.iter().rev().take(64).take_while(is_numeric).count()];
+        let (bytes, line) = (without_last_number(stream.unread()), stream.line());
         let mut parser = serde_json::Deserializer::from_slice(bytes).into_iter::<Record>();
         let error = match parser.next().ok_or_else(|| cut_short(line))? {
+            Ok(_) if is_too_deep(&bytes[..parser.byte_offset()]) => {
+                let cause = format!("the JSON is nested deeper than the limit of {MAX_DEPTH}");
+                return Err(Error::malformed(line, cause));
+            }
             Ok(record) => {
-                let length = parser.byte_offset();
-                if is_too_deep(&bytes[..length]) {
-                    return Err(Error::malformed(
-                        line,
-                        format!("the JSON is nested deeper than the limit of {MAX_DEPTH}"),
-                    ));
-                }
-                if record.jmhstat_cut_off && !so_far.truncated {
-                    super::assemble::mark_cut_off(so_far);
-                }
-                let entry = record
-                    .into_entry(so_far.sections.len() - 1, so_far.entries.last())
-                    .map_err(|cause| Error::malformed(line, cause))?;
-                stream.consume(length);
-                return Ok(entry);
+                stream.consume(parser.byte_offset());
+                return Ok(record);
             }
             Err(error) => error,
         };
         let line = line + error.line().saturating_sub(1) as u64;
         if !error.is_eof() {
-            let text = error.to_string();
-            let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-            let cause: String = cause.chars().take(200).collect();
-            let is_jmh = memchr::memmem::find(bytes, b"\"primaryMetric\"").is_some();
-            return Err(if is_jmh {
-                Error::malformed(line, format!("invalid JMH JSON: {cause}"))
-            } else {
-                not_jmh(so_far, &cause).at_line(line)
-            });
+            return Err(invalid(&error, bytes, so_far).at_line(line));
         } else if stream.unread().len() >= MAX_RECORD {
-            return Err(Error::malformed(
-                line,
-                format!("a JSON record is larger than the limit of {} MiB", MAX_RECORD >> 20),
-            ));
-        } else if !more {
+            let cause = format!("a JSON record is larger than the limit of {} MiB", MAX_RECORD >> 20);
+            return Err(Error::malformed(line, cause));
+        } else if !has_more {
             return Err(cut_short(line));
         }
-        more = stream.fill()?;
+        has_more = stream.fill()?;
     }
+}
+
+/// A number that the end of the window cuts, as in `1.`, would be invalid and not merely unfinished.
+fn without_last_number(bytes: &[u8]) -> &[u8] {
+    let digits =
+        bytes.iter().rev().take(64).take_while(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte));
+    &bytes[..bytes.len() - digits.count()]
 }
 
 /// serde skips unknown fields at any depth, so the limit is checked here.
@@ -156,11 +160,22 @@ fn is_too_deep(record: &[u8]) -> bool {
     })
 }
 
+fn invalid(error: &serde_json::Error, bytes: &[u8], so_far: &Results) -> Error {
+    // serde counts lines from the start of the record, and may quote a value of any length.
+    let message = error.to_string();
+    let cause: String =
+        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(200).collect();
+    match memmem::find(bytes, METRIC_KEY) {
+        Some(_) => Error::new(ErrorKind::Malformed, format!("invalid JMH JSON: {cause}")),
+        None => not_jmh(so_far, &cause),
+    }
+}
+
 fn cut_short(line: u64) -> Error {
     Error::malformed(line, "the JSON is cut short")
 }
 
-/// Foreign JSON, unless JMH's records came before it.
+/// The error for JSON that is some other tool's. After JMH's records, it means a damaged file.
 fn not_jmh(so_far: &Results, cause: &str) -> Error {
     let kind = if so_far.entries.is_empty() { ErrorKind::NotJmh } else { ErrorKind::Malformed };
     Error::new(kind, format!("not JMH's JSON: {cause}"))

@@ -3,7 +3,7 @@
 //! Its iterations are collected in a [`Series`], which is believed only if it adds up to the score
 //! that JMH printed below it.
 
-use crate::model::{Environment, Identity, Measurement, Mode, Profile, Unit};
+use crate::model::{Caption, Environment, Identity, Measurement, Mode, Profile, Unit};
 use crate::read::number::Printed;
 use crate::stats::Spread;
 use foldhash::fast::FixedState;
@@ -118,8 +118,8 @@ pub(in crate::read) struct Block {
     /// Whether the header was there. If not, only the name is known, from a `Result` line.
     pub has_header: bool,
     pub environment: Option<Arc<Environment>>,
-    /// The text above it, if it is the first of its run.
-    pub label: Option<String>,
+    /// The text above it, which is of use if it is the first of its run.
+    pub captions: Vec<Caption>,
     /// How many forks, and iterations of each, were asked for.
     pub forks: Option<u32>,
     pub iterations: Option<u64>,
@@ -141,7 +141,7 @@ impl Block {
             id,
             has_header: false,
             environment: None,
-            label: None,
+            captions: Vec::new(),
             forks: None,
             iterations: None,
             forks_started: 0,

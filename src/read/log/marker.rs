@@ -46,8 +46,10 @@ pub(in crate::read) enum Marker<'a> {
 impl<'a> Marker<'a> {
     pub fn find(line: &'a str) -> Option<Self> {
         // A run that was killed in mid-line may be followed by the next.
-        let mut comments =
-            memchr::memchr_iter(b'#', line.as_bytes()).filter_map(|start| Self::comment(&line[start..]));
+        let mut comments = memchr::memchr_iter(b'#', line.as_bytes())
+            // `### Threads: 8` is a heading in Markdown.
+            .filter(|&start| !line[..start].ends_with('#'))
+            .filter_map(|start| Self::comment(&line[start..]));
         match comments.next() {
             Some(Self::WarmupIteration) => {
                 comments.next().or_else(|| Self::failure(line)).or(Some(Self::WarmupIteration))

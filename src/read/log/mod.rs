@@ -1,4 +1,8 @@
-//! JMH's console log: gathers each benchmark's lines into a [`Block`].
+//! Reads JMH's console log, and gathers each benchmark's lines into a [`Block`].
+//!
+//! The log is a sequence of [`Marker`]s, such as `# Fork: 1 of 5` and `Iteration 1:`, with anything
+//! between them, since a benchmark's own output lands there too. Each marker sets what the lines
+//! after it are [expected](Expect) to hold, and a line that does not fit is left to other readers.
 
 mod block;
 mod environment;
@@ -7,11 +11,12 @@ mod marker;
 pub(super) mod nmt;
 
 pub(super) use block::{Block, Blocks, Series};
-pub(super) use marker::Marker;
+pub(super) use marker::{Field, Marker};
 
+use super::captions::Captions;
 use super::line::{find, has, without_prefix};
 use super::number::{Number, Printed, last_word};
-use crate::model::{Identity, Mode, Params, Unit, tidy};
+use crate::model::{Caption, CaptionKind, Identity, Mode, Params, UNNAMED, Unit, tidy, words};
 use environment::EnvironmentLines;
 use header::Header;
 use std::mem::take;
@@ -19,8 +24,8 @@ use std::mem::take;
 /// More secondary metrics than any profiler has: lines past them are a benchmark's own output.
 const MAX_SERIES: usize = 256;
 
-/// The name of a benchmark whose own was cut from a paste.
-const UNNAMED: &str = "(unnamed)";
+/// Parameters that are longer than this have lost their closing bracket.
+const LONGEST_PARAMETERS: usize = 4 << 10;
 
 /// What the lines after a marker are expected to hold.
 #[derive(Default)]
@@ -36,6 +41,8 @@ enum Expect {
     Value { secondary: Option<String>, count: Option<u64>, lines: u8 },
     /// The exception under `<failure>`.
     Reason,
+    /// The rest of these parameters, one of whose values has a line break.
+    Parameters(String),
 }
 
 #[derive(Default)]
@@ -44,7 +51,8 @@ pub(super) struct Log {
     pub blocks: Blocks,
     header: Header,
     environment_lines: EnvironmentLines,
-    label: Option<String>,
+    /// The text above the header being read.
+    captions: Vec<Caption>,
     in_warmup_fork: bool,
     /// Whether this is a log at all, and not prose about one.
     saw_iteration: bool,
@@ -52,38 +60,23 @@ pub(super) struct Log {
 }
 
 impl Log {
-    /// Takes a marker. `label` is the text that was seen since the last one.
-    pub fn marker(&mut self, marker: Marker<'_>, label: Option<String>) {
+    /// Takes a marker, and any captions that the next block is to have.
+    pub fn marker(&mut self, marker: Marker<'_>, captions: Vec<Caption>) {
         self.end_iteration();
         if let Marker::Header(field, value) = marker {
-            if self.header.is_ended_by(field) {
-                self.end_header();
+            self.header_line(field, value);
+            if field == Field::Benchmark {
+                self.captions = captions;
             }
-            self.label = self.label.take().or(label);
-            self.environment_lines.set(field, value);
-            return self.header.set(field, value);
+            return;
         } else if marker == Marker::Progress {
-            self.label = self.label.take().or(label);
             return;
         }
         self.end_header();
-        self.label = None;
         self.saw_iteration |= matches!(marker, Marker::Iteration(_));
         match marker {
             Marker::Iteration(rest) if !self.in_warmup_fork && self.running().is_some() => {
-                match Printed::at_end(rest)
-                    .map(|(before, printed, unit)| (before, printed, Unit::parse(unit)))
-                {
-                    Some((before, printed, unit)) if before.trim_ascii().is_empty() && unit.is_primary() => {
-                        self.expect = Expect::Score(Some((printed, unit)));
-                        self.end_iteration();
-                        self.expect = Expect::Secondaries;
-                    }
-                    _ => {
-                        self.expect = Expect::Score(None);
-                        self.line(rest);
-                    }
-                }
+                self.iteration(rest)
             }
             Marker::Result { secondary, name, rest } => self.result(secondary, name, rest),
             Marker::Failure(what) => self.failure(what),
@@ -91,11 +84,83 @@ impl Log {
         }
     }
 
+    /// Takes a marker of an excerpt whose header was cut. If it begins a block, that gets the captions.
+    pub fn marker_without_header(&mut self, marker: Marker<'_>, captions: &mut Captions) {
+        let blocks_before = self.blocks.len();
+        self.marker(marker, Vec::new());
+        if let Some(block) = self.blocks.get_mut(blocks_before) {
+            block.captions = captions.take();
+        }
+    }
+
+    /// Whether the lines that come now are those of a block that has its header.
+    pub fn is_in_block(&self) -> bool {
+        self.header.benchmark.is_some() || self.blocks.last().is_some_and(|block| block.has_header)
+    }
+
+    pub fn is_in_header(&self) -> bool {
+        !self.header.is_empty()
+    }
+
+    /// The JDK and the thread count in header lines that name no benchmark. People leave those above
+    /// a table to say how it was measured.
+    pub fn settings_without_benchmark(&mut self) -> Vec<Caption> {
+        if self.header.is_empty() || self.header.benchmark.is_some() {
+            return Vec::new();
+        }
+        let jdk =
+            self.environment_lines.environment(&self.header).jdk.as_ref().map(|jdk| format!("JDK {jdk}"));
+        let threads = self.header.threads.map(|threads| words::counted(threads as usize, "thread"));
+        jdk.into_iter().chain(threads).map(|text| Caption { text, kind: CaptionKind::Remark }).collect()
+    }
+
+    fn header_line(&mut self, field: Field, value: &str) {
+        if self.header.is_ended_by(field) {
+            self.end_header();
+        }
+        self.environment_lines.set(field, value);
+        self.header.set(field, value);
+        if field == Field::Parameters && is_unclosed(value) {
+            self.expect = Expect::Parameters(value.to_owned());
+        }
+    }
+
+    /// A blank line ends the header, and with it any value that spans lines.
+    pub fn end_parameters(&mut self) {
+        if matches!(self.expect, Expect::Parameters(_)) {
+            self.expect = Expect::Nothing;
+        }
+    }
+
+    /// Takes what follows `Iteration 1:`.
+    fn iteration(&mut self, rest: &str) {
+        let score = Printed::at_end(rest).filter(|(before, ..)| before.trim_ascii().is_empty());
+        match score.map(|(_, printed, unit)| (printed, Unit::parse(unit))) {
+            Some((printed, unit)) if unit.is_primary() => {
+                self.expect = Expect::Score(Some((printed, unit)));
+                self.end_iteration();
+                self.expect = Expect::Secondaries;
+            }
+            _ => {
+                self.expect = Expect::Score(None);
+                self.line(rest);
+            }
+        }
+    }
+
     /// Takes a line that is no marker, and returns whether it belonged to the log.
     pub fn line(&mut self, line: &str) -> bool {
+        if let Expect::Parameters(text) = &mut self.expect {
+            text.extend([" ", line.trim()]);
+            if !is_unclosed(text) || text.len() > LONGEST_PARAMETERS {
+                self.header.set(Field::Parameters, text);
+                self.expect = Expect::Nothing;
+            }
+            return true;
+        }
         let Some(block) = self.blocks.last_mut() else { return false };
         match &mut self.expect {
-            Expect::Nothing => return false,
+            Expect::Nothing | Expect::Parameters(_) => return false,
             Expect::Score(_) | Expect::Secondaries => return self.iteration_line(line),
             Expect::Reason if without_prefix(line).is_empty() => return true,
             Expect::Reason => block.failure = Some(format!("threw {}", without_prefix(line).trim_end())),
@@ -145,9 +210,6 @@ impl Log {
     /// Adds blocks that were read elsewhere.
     pub fn adopt(&mut self, mut blocks: Blocks) {
         self.end_header();
-        if let Some(first) = blocks.first_mut() {
-            first.label = self.label.take();
-        }
         self.blocks.append(&mut blocks);
     }
 
@@ -179,11 +241,11 @@ impl Log {
             let is_later_fork = header.fork.is_some_and(|fork| fork.number > 1 || after_warmup);
             if !(is_later_fork && self.running().is_some_and(|block| block.id == id)) {
                 let environment = Some(self.environment_lines.environment(&header));
-                let (label, iterations) = (self.label.take(), header.iterations);
+                let (captions, iterations) = (take(&mut self.captions), header.iterations);
                 self.blocks.push(Box::new(Block {
                     has_header: true,
                     environment,
-                    label,
+                    captions,
                     iterations,
                     ..Block::new(id)
                 }));
@@ -205,7 +267,11 @@ impl Log {
         // Before 1.13, a sampled iteration reads `n = 7, mean = 145 ms/op, p{…} = …`.
         let old_sample = line.contains(", p{").then(|| line.split(", p{").next()).flatten();
         let Some((before, printed, unit)) = Printed::at_end(old_sample.unwrap_or(line)) else { return false };
-        let (rest, word) = last_word(before);
+        let (rest, word) = match find(before, "mempool.") {
+            // The names of memory pools have spaces in them.
+            Some(start) => (&before[..start], before[start..].trim_end()),
+            None => last_word(before),
+        };
         // Secondaries are indented, or in a log that lost its spacing stand alone.
         let label = word.strip_suffix(':').filter(|_| rest.is_empty() || rest.ends_with("  "));
         match (label, &mut self.expect) {
@@ -278,4 +344,10 @@ impl Log {
             self.expect = Expect::Reason;
         }
     }
+}
+
+/// Whether more brackets open in `text` than close.
+fn is_unclosed(text: &str) -> bool {
+    let count = |bracket| memchr::memchr_iter(bracket, text.as_bytes()).count();
+    count(b'(') > count(b')')
 }

@@ -1,84 +1,110 @@
-//! Rows whose cells are separated by a character: CSV, SCSV, spreadsheet pastes, Markdown.
+//! Reads rows whose cells are separated by a character: CSV, SCSV, spreadsheet pastes and Markdown.
 
 use super::header::{Column, Header};
 use super::row::{Fields, Parsed, is_dotted_name};
 use super::separator::Separator;
-use crate::model::{Mode, Unit, words};
+use crate::model::{Mode, UNNAMED, Unit, side};
 use crate::read::line::without_prefix;
 use crate::read::number::{self, Number, Printed};
 
 pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parsed {
-    let cells = separator.split(line);
-    let cell = |wanted: Column| {
-        let at = header.columns.iter().position(|column| *column == wanted)?;
-        Some(cells.get(at).map_or("", String::as_str))
-    };
-    let text = |wanted: Column| cell(wanted).unwrap_or_default();
-    let (name, mode, unit) =
-        (without_prefix(text(Column::Benchmark)), Mode::parse(text(Column::Mode)), text(Column::Unit));
-    let has_digits = text(Column::Score).contains(|c: char| c.is_ascii_digit());
+    let row = Cells { header, cells: separator.split(line) };
     let is_cut = separator.is_csv() && line.starts_with('"') && line.matches('"').count() % 2 == 1;
-    if !(mode.is_some()
-        || (has_digits && Unit::parse(unit).is_primary())
-        || (is_dotted_name(name) && (cells.len() > 2 || is_cut)))
-    {
+    if !row.looks_like_result(is_cut) {
         return Parsed::Text;
     }
-    let used = |blank: bool, index: usize| if blank { 0 } else { index + 1 };
-    let filled =
-        cells.iter().enumerate().map(|(index, cell)| used(cell.is_empty(), index)).max().unwrap_or(0);
-    let named =
-        header.columns.iter().rposition(|column| !matches!(column, Column::Other(_))).map_or(0, |at| at + 1);
-    if separator.is_csv() && (filled > header.columns.len() || cells.len() < named) {
-        return Parsed::Unreadable(format!(
-            "it has {} cells where the header has {}",
-            cells.len(),
-            header.columns.len()
-        ));
+    if separator.is_csv() && !row.fits_header() {
+        let (cells, columns) = (row.cells.len(), header.columns.len());
+        return Parsed::Unreadable(format!("it has {cells} cells where the header has {columns}"));
     }
-    let fields = || {
-        let count = |wanted: Column, what: &str| match cell(wanted) {
-            None | Some("") => Ok(None),
-            Some(text) => {
-                Number::parse_count(text).map(Some).ok_or_else(|| format!("{text:?} is not {what}"))
-            }
-        };
-        if mode.is_none() && header.has(&Column::Mode) {
-            return Err(format!("{:?} is not a JMH mode", text(Column::Mode)));
+    row.fields().map_or_else(Parsed::Unreadable, |fields| fields.into_row(header.params()))
+}
+
+/// The cells of one line, under their header.
+struct Cells<'a> {
+    header: &'a Header,
+    cells: Vec<String>,
+}
+
+impl Cells<'_> {
+    /// The text in a column. It is empty where the header has no such column, or the row ends early.
+    fn text(&self, wanted: &Column) -> &str {
+        let index = self.header.columns.iter().position(|column| column == wanted);
+        index.and_then(|index| self.cells.get(index)).map_or("", String::as_str)
+    }
+
+    /// The text in each column that is `wanted`.
+    fn all(&self, wanted: impl Fn(&Column) -> bool) -> Vec<&str> {
+        let padded = self.cells.iter().map(String::as_str).chain(std::iter::repeat(""));
+        self.header
+            .columns
+            .iter()
+            .zip(padded)
+            .filter(|(column, _)| wanted(column))
+            .map(|(_, text)| text)
+            .collect()
+    }
+
+    fn name(&self) -> &str {
+        match self.text(&Column::Benchmark) {
+            UNNAMED => UNNAMED,
+            text => without_prefix(text),
         }
-        let is_param = |(column, _): &(&Column, &str)| matches!(column, Column::Param(_));
-        let padded = cells.iter().map(String::as_str).chain(std::iter::repeat(""));
-        let others =
-            header.columns.iter().zip(&cells).filter(|(column, _)| matches!(column, Column::Other(_)));
-        let others: Vec<&str> = others.map(|(_, cell)| cell.as_str()).collect();
+    }
+
+    fn looks_like_result(&self, is_cut: bool) -> bool {
+        let has_digits = self.text(&Column::Score).contains(|c: char| c.is_ascii_digit());
+        Mode::parse(self.text(&Column::Mode)).is_some()
+            || (has_digits && Unit::parse(self.text(&Column::Unit)).is_primary())
+            || (is_dotted_name(self.name()) && (self.cells.len() > 2 || is_cut))
+    }
+
+    /// A spreadsheet may add empty cells, and drop those of columns that are not JMH's.
+    fn fits_header(&self) -> bool {
+        let columns = &self.header.columns;
+        let filled = self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let needed =
+            columns.iter().rposition(|column| !matches!(column, Column::Other(_))).map_or(0, |last| last + 1);
+        filled <= columns.len() && self.cells.len() >= needed
+    }
+
+    fn count(&self, column: &Column, what: &str) -> Result<Option<u64>, String> {
+        match self.text(column) {
+            "" => Ok(None),
+            text => Number::parse_count(text).map(Some).ok_or_else(|| format!("{text:?} is not {what}")),
+        }
+    }
+
+    fn fields(&self) -> Result<Fields<'_>, String> {
+        let mode = Mode::parse(self.text(&Column::Mode));
+        if mode.is_none() && self.header.has(&Column::Mode) {
+            return Err(format!("{:?} is not a JMH mode", self.text(&Column::Mode)));
+        }
+        let others = self.all(|column| matches!(column, Column::Other(_)));
         Ok(Fields {
-            name,
-            params: header.columns.iter().zip(padded).filter(is_param).map(|(_, value)| value).collect(),
+            name: self.name(),
+            params: self.all(|column| matches!(column, Column::Param(_))),
             mode,
-            threads: count(Column::Threads, "a number of threads")?,
-            count: count(Column::Count, "a count")?,
-            printed: score(text(Column::Score), text(Column::Error))?,
-            unit,
-            side: others.iter().find_map(|cell| words::leaning_word(cell)),
+            threads: self.count(&Column::Threads, "a number of threads")?,
+            count: self.count(&Column::Count, "a count")?,
+            has_count_column: self.header.has(&Column::Count),
+            printed: score(self.text(&Column::Score), self.text(&Column::Error))?,
+            unit: self.text(&Column::Unit),
+            side: others.iter().find_map(|cell| side::first_word(cell)),
             other_cells: others.join("\0"),
         })
-    };
-    fields().map_or_else(Parsed::Unreadable, |fields| fields.into_row(Some(header)))
+    }
 }
 
 /// Reads the Score and Error cells. The sign may be in either, and the error in the first.
 fn score(score: &str, error: &str) -> Result<Printed, String> {
-    let number = |text: &str, what: &str| {
-        Number::parse(text.trim()).ok_or_else(|| format!("the {what} {text:?} is not a number"))
-    };
     if let Some(score) = score.split_once(' ').and_then(|(mark, word)| number::approximate(mark, word.trim()))
     {
         return Ok(Printed::Approximate(score));
     }
     if number::is_arrow(score) {
-        return Err(format!("{score:?} holds two results; put them in two tables"));
+        return Err(format!("{score:?} is not two scores around an arrow"));
     }
-    let is_sign = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | ',' | ' ');
     let (score, error) = match (Number::parse(score), score.split_once(is_sign)) {
         (None, Some((front, rest))) if !front.is_empty() && error.is_empty() => (front, rest),
         (None, Some((front, rest))) if !front.is_empty() && !rest.contains(char::is_alphanumeric) => {
@@ -87,6 +113,15 @@ fn score(score: &str, error: &str) -> Result<Printed, String> {
         _ => (score, error),
     };
     let error = error.trim_start_matches(|c| is_sign(c) || c == ' ');
-    let error = if error.is_empty() { None } else { Some(number(error, "error")?) };
-    Ok(Printed::Exact { score: number(score, "score")?, error })
+    let error = if error.is_empty() { None } else { Some(parse_number(error, "error")?) };
+    Ok(Printed::Exact { score: parse_number(score, "score")?, error })
+}
+
+/// Whether `c` can be part of `±`, however that was mangled.
+fn is_sign(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && !matches!(c, '.' | ',' | ' ')
+}
+
+fn parse_number(text: &str, what: &str) -> Result<Number, String> {
+    Number::parse(text.trim()).ok_or_else(|| format!("the {what} {text:?} is not a number"))
 }

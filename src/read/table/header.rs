@@ -1,7 +1,12 @@
-//! A table's header: which column holds what, and how the cells are separated.
+//! The header of a table with JMH's own columns says which holds what, and how cells are separated.
+//!
+//! A line is taken for a header only if it has one column each of names, scores and units, so that
+//! a sentence about benchmarks is not.
 
 use super::separator::Separator;
+use crate::model::Mode;
 use crate::read::line::{self, Word};
+use crate::read::unread::is_prose;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Column {
@@ -17,6 +22,10 @@ pub(super) enum Column {
 }
 
 impl Column {
+    fn of_word(word: &Word<'_>) -> Self {
+        Self::of(line::unmarked(word.text).trim_matches(['|', '"', ',', ';']))
+    }
+
     fn of(heading: &str) -> Self {
         let lower = heading.to_ascii_lowercase();
         if lower.starts_with("param:") {
@@ -56,6 +65,8 @@ pub(super) struct Header {
     /// `None` where spaces separate the cells.
     pub separator: Option<Separator>,
     pub alignment: Alignment,
+    /// Whether the `Benchmark` column was cut from the paste. It is then added to each line.
+    pub is_nameless: bool,
 }
 
 /// What a line turns out to be.
@@ -72,7 +83,14 @@ impl Header {
         if !line.contains("enchmark") && !line.contains("ENCHMARK") {
             return None;
         }
-        // Setting up a separator's parser takes long, and most lines that get here are method names.
+        // Most lines that get here are rows whose class has `Benchmark` in its name.
+        let is_word = |(start, _): (usize, &str)| {
+            !line[start + "enchmark".len()..].starts_with(|c: char| c == '.' || c.is_alphanumeric())
+        };
+        if !line.match_indices("enchmark").chain(line.match_indices("ENCHMARK")).any(is_word) {
+            return None;
+        }
+        // Setting up a separator's parser takes long.
         let has_unit = line.contains("nit") || line.contains("NIT");
         let mut headers = has_unit
             .then(|| Separator::all_in(line))
@@ -80,11 +98,60 @@ impl Header {
             .flatten()
             .map(|separator| Self::separated(line, separator));
         let header = headers.find(Self::is_complete).or_else(|| Self::spaced(line))?;
-        Some(if header.is_complete() {
-            Heading::Jmh(Box::new(header))
-        } else {
-            Heading::Other { has_mode: header.has(&Column::Mode) }
-        })
+        if header.is_complete()
+            && (header.separator.is_some() || header.has(&Column::Mode) || !is_prose(line))
+        {
+            return Some(Heading::Jmh(Box::new(header)));
+        }
+        let is_text = is_prose(line) || line.trim_end().ends_with(['.', ':']) || line.starts_with('#');
+        let has_mode = header.has(&Column::Mode)
+            && header.columns.iter().filter(|column| !matches!(column, Column::Other(_))).count() > 2;
+        (!is_text).then_some(Heading::Other { has_mode })
+    }
+
+    /// The header that a terminal or a mailer wrapped into these two lines.
+    pub fn find_wrapped(front: &str, rest: &str) -> Option<Self> {
+        let joined = [format!("{front}{rest}"), format!("{front} {}", line::without_prefix(rest))];
+        joined.iter().find_map(|line| Self::find(line)?.into_header())
+    }
+
+    /// The header in a line such as `(size)  Mode  Cnt  Score  Error  Units`, or one whose first
+    /// column has another name for a benchmark.
+    pub fn find_nameless(line: &str) -> Option<Self> {
+        if !line::has(line, "Score") || !line::has(line, "Unit") || line::has(line, "Benchmark") {
+            return None;
+        }
+        let first_word = line::without_prefix(line).split([' ', '\t', '|', ',']).next()?;
+        if matches!(first_word, "Test" | "Name" | "Method" | "Case") {
+            return Self::find(&line.replacen(first_word, "Benchmark", 1))?.into_header();
+        }
+        let separator = Separator::all_in(line).next();
+        let header = Self::find(&with_first_cell("Benchmark", line, separator.as_ref()))?.into_header()?;
+        (!is_prose(line)).then_some(Self { is_nameless: true, ..header })
+    }
+
+    /// The header of rows that have only a name, a score and a unit.
+    pub fn minimal() -> Self {
+        let columns = vec![Column::Benchmark, Column::Score, Column::Unit];
+        Self { columns, separator: None, alignment: Alignment::default(), is_nameless: false }
+    }
+
+    /// Whether a line has enough of a row to be given the name that it lacks.
+    pub fn may_be_row(&self, line: &str) -> bool {
+        let mut words = line.split([' ', '\t', '|', ',', ';', '"']);
+        let has_mode = self.has(&Column::Mode);
+        words.any(|word| {
+            if has_mode {
+                Mode::parse_short(word).is_some()
+            } else {
+                word.contains("/op") || word.contains("ops/")
+            }
+        }) && (has_mode || !is_prose(line))
+    }
+
+    /// The line with one more cell before its others.
+    pub fn with_first_cell(&self, cell: &str, line: &str) -> String {
+        with_first_cell(cell, line, self.separator.as_ref())
     }
 
     pub fn has(&self, column: &Column) -> bool {
@@ -102,26 +169,28 @@ impl Header {
     pub fn counts(&self) -> &[Column] {
         let end = self.columns.iter().position(|column| *column == Column::Score).unwrap_or(0);
         let is_name = |column: &Column| matches!(column, Column::Benchmark | Column::Param(_) | Column::Mode);
-        &self.columns[self.columns[..end].iter().rposition(is_name).map_or(0, |at| at + 1)..end]
+        &self.columns[self.columns[..end].iter().rposition(is_name).map_or(0, |index| index + 1)..end]
     }
 
     /// One column each of names, scores and units. Two of scores would be two results to a row.
     fn is_complete(&self) -> bool {
-        let once = |wanted: &Column| self.columns.iter().filter(|column| *column == wanted).count() == 1;
-        // Without separators, cells are told apart by their order, so no unknown one may intervene.
-        let from_score = self.columns.iter().skip_while(|column| **column != Column::Score).skip(1);
-        let is_ordered = || {
-            from_score.take_while(|column| **column != Column::Unit).all(|column| *column == Column::Error)
-                && self.counts().iter().all(|column| match column {
-                    Column::Other(name) => name == "Sec",
-                    column => matches!(column, Column::Threads | Column::Count),
-                })
-        };
         // In jmhstat's own CSV, a row may be a secondary metric or a failure.
-        let is_own = self.has(&Column::Other("metric".to_owned()));
-        [Column::Benchmark, Column::Score, Column::Unit].iter().all(once)
-            && !is_own
-            && (self.separator.is_some() || is_ordered())
+        let is_report = self.has(&Column::Other("metric".to_owned()));
+        [Column::Benchmark, Column::Score, Column::Unit]
+            .iter()
+            .all(|wanted| self.columns.iter().filter(|column| *column == wanted).count() == 1)
+            && !is_report
+            && (self.separator.is_some() || self.is_in_jmhs_order())
+    }
+
+    /// Without separators, cells are told apart by their order, so no unknown one may intervene.
+    fn is_in_jmhs_order(&self) -> bool {
+        let after_score = self.columns.iter().skip_while(|column| **column != Column::Score).skip(1);
+        after_score.take_while(|column| **column != Column::Unit).all(|column| *column == Column::Error)
+            && self.counts().iter().all(|column| match column {
+                Column::Other(name) => name == "Sec",
+                column => matches!(column, Column::Threads | Column::Count),
+            })
     }
 
     fn separated(line: &str, separator: Separator) -> Self {
@@ -129,14 +198,13 @@ impl Header {
         if !separator.is_csv() {
             name_bare_params(&mut columns);
         }
-        Self { columns, separator: Some(separator), alignment: Alignment::default() }
+        Self { columns, separator: Some(separator), alignment: Alignment::default(), is_nameless: false }
     }
 
     fn spaced(line: &str) -> Option<Self> {
         let text = line::without_prefix(line);
         let words = line::words(text);
-        let bare = |word: &Word<'_>| Column::of(line::unmarked(word.text).trim_matches(['|', '"', ',', ';']));
-        let start = words.iter().rposition(|word| bare(word) == Column::Benchmark)?;
+        let start = words.iter().rposition(|word| Column::of_word(word) == Column::Benchmark)?;
         let (mut columns, mut ends) = (Vec::new(), Vec::new());
         let mut width = 0;
         for (index, word) in words.iter().enumerate().skip(start) {
@@ -145,19 +213,41 @@ impl Header {
             let is_half = words.get(index + 1).is_some_and(|next| next.text == "error")
                 && columns.contains(&Column::Score);
             if !is_half && word.text.contains(char::is_alphabetic) {
-                columns.push(bare(word));
+                columns.push(Column::of_word(word));
                 ends.push(width);
             }
         }
         name_bare_params(&mut columns);
-        let mode_end = columns.iter().position(|column| *column == Column::Mode).map_or(0, |at| ends[at]);
+        let mode_end =
+            columns.iter().position(|column| *column == Column::Mode).map_or(0, |index| ends[index]);
         let params = columns.iter().zip(&ends).filter(|(column, _)| matches!(column, Column::Param(_)));
         let is_aligned = text.contains("  Mode");
         let alignment = Alignment {
             param_ends: params.filter(|_| is_aligned).map(|(_, end)| mode_end.saturating_sub(*end)).collect(),
             prefix: words[..start].iter().map(|word| word.text.to_owned()).collect(),
         };
-        Some(Self { columns, separator: None, alignment })
+        Some(Self { columns, separator: None, alignment, is_nameless: false })
+    }
+}
+
+impl Heading {
+    fn into_header(self) -> Option<Header> {
+        match self {
+            Self::Jmh(header) => Some(*header),
+            Self::Other { .. } => None,
+        }
+    }
+}
+
+/// Puts a cell at the start of a line, but after the marks of a quotation or a diff.
+fn with_first_cell(cell: &str, line: &str, separator: Option<&Separator>) -> String {
+    let line = line.trim_start_matches('>');
+    let is_signed = line.starts_with("- ") || line.starts_with("+ ");
+    let (sign, rest) = line.split_at(usize::from(is_signed));
+    match separator.map(Separator::character) {
+        Some('|') => format!("{sign}{cell}|{}", rest.trim_start().strip_prefix('|').unwrap_or(rest)),
+        Some(separator) => format!("{sign}{cell}{separator}{rest}"),
+        None => format!("{sign}{cell}  {rest}"),
     }
 }
 

@@ -1,53 +1,66 @@
-//! Summary tables in every shape: as JMH prints them, as CSV, and as people paste them.
+//! Reads summary tables in every shape: as JMH prints them, as CSV, and as people paste them.
+//!
+//! A [`Table`] is offered each line twice. [`Table::find_header`] asks whether the line begins a new
+//! table, and [`Table::line`] whether it is a row of the present one. A row is read by one of:
+//!
+//! - [`spaced`], where spaces separate the cells, with or without a header;
+//! - [`cells`], where a comma, semicolon, tab or pipe does;
+//! - [`columns`], where each side has a column of its own;
+//! - [`arrows`], where two scores stand around an arrow.
+//!
+//! All four give [`Row`]s, which [`parts`] sorts into the runs and sides that they came from.
 
+mod arrows;
 mod cells;
+mod columns;
 mod header;
 mod parts;
+mod pieces;
 mod row;
 mod separator;
 mod spaced;
+mod summaries;
 
 pub(super) use parts::Part;
-pub(super) use row::Row;
+pub(super) use row::{Row, is_dotted_name};
+pub(super) use summaries::drop_summaries;
 
-use super::label::Labels;
+use super::captions::Captions;
 use super::line::{width, without_prefix};
+use super::unread::Unread;
 use crate::error::Result;
+use crate::model::{UNNAMED, side};
+use columns::{Columns, Finder};
 use header::{Column, Header, Heading};
 use parts::Parts;
-use row::Parsed;
-
-/// How many lines one row may be spread over.
-const MAX_PIECES: usize = 4;
+use pieces::{Joined, Piece};
+use row::{Parsed, is_qualified_name};
+use std::borrow::Cow;
 
 /// A row that could not be read.
 pub(super) struct Fault {
     pub line: u64,
     pub cause: String,
-    /// Whether it stands under a header that is not JMH's, so that the file may be some other tool's.
-    pub is_foreign: bool,
-}
-
-impl Fault {
-    fn new(line: u64, cause: String) -> Self {
-        Self { line, cause, is_foreign: false }
-    }
-}
-
-/// The start of a header or row, which the next line may complete.
-struct Piece {
-    text: String,
-    line: u64,
-    pieces: usize,
-    /// Why it cannot be read as it is, if it looks like a result.
-    fault: Option<String>,
 }
 
 /// A header that was found, and is yet to be [started](Table::start).
-pub(super) struct Found {
-    header: Header,
-    /// The width at which it was wrapped.
-    wrap: Option<usize>,
+pub(super) struct Found(Layout);
+
+enum Layout {
+    /// JMH's own columns, and the width at which a terminal or mailer wrapped them.
+    Jmh { header: Header, wrap: Option<usize> },
+    /// A column for each side. It is recognised at its first row.
+    SideBySide(Columns),
+}
+
+/// All that a table held.
+pub(super) struct Finished {
+    pub parts: Vec<Part>,
+    pub faults: Vec<Fault>,
+    /// Lines that were not read, and may not have been meant as JMH's results.
+    pub unread: Vec<Unread>,
+    /// Whether each of its rows held the results of several sides.
+    pub is_side_by_side: bool,
 }
 
 /// The table being read. Its header holds until the next, or until a log begins.
@@ -55,118 +68,159 @@ pub(super) struct Found {
 pub(super) struct Table {
     header: Option<Header>,
     wrap: Option<usize>,
+    columns: Option<Columns>,
+    finder: Finder,
     /// A line that names a `Benchmark` column and is no header by itself, and whether it has `Mode`.
-    heading: Option<(String, bool)>,
+    half_header: Option<(String, bool)>,
     /// The line of a header whose columns are not JMH's.
-    foreign: Option<u64>,
+    foreign_header: Option<u64>,
+    /// The name for rows that have none: the last one that a caption mentioned.
+    caption_name: Option<String>,
     piece: Option<Piece>,
     parts: Parts,
-    pub faults: Vec<Fault>,
+    faults: Vec<Fault>,
+    unread: Vec<Unread>,
 }
 
 impl Table {
     /// Whether there is anything to finish.
     pub fn is_open(&self) -> bool {
-        self.header.is_some() || self.piece.is_some() || !self.parts.is_empty() || !self.faults.is_empty()
+        let has_rows = !self.parts.is_empty() || !self.faults.is_empty() || !self.unread.is_empty();
+        self.header.is_some() || self.columns.is_some() || self.piece.is_some() || has_rows
     }
 
-    /// Whether the header or its Mode column was cut from the paste.
+    /// What was cut from the paste, if its header or its Mode column was.
     pub fn lacks(&self) -> Option<&'static str> {
-        match &self.header {
-            _ if self.parts.is_empty() => None,
-            None => Some("a table has no header, so its parameters have no names"),
-            Some(header) if !header.has(&Column::Mode) => {
-                Some("a table has no Mode column; thrpt or avgt was assumed from each unit")
-            }
-            Some(_) => None,
-        }
+        let has_mode = match (&self.header, &self.columns) {
+            _ if self.parts.is_empty() => return None,
+            (Some(header), _) => header.has(&Column::Mode),
+            (None, Some(columns)) => columns.has_mode(),
+            (None, None) => return Some("a table has no header, so its parameters have no names"),
+        };
+        (!has_mode).then_some("a table has no Mode column; thrpt or avgt was assumed from each unit")
     }
 
-    /// The header that this line is, or completes.
+    /// The header that this line is, completes, or shows the lines above it to have been.
     pub fn find_header(&mut self, line: &str, number: u64) -> Option<Found> {
-        let front = self.heading.take();
+        let front = self.half_header.take();
         match Header::find(line) {
-            Some(Heading::Jmh(header)) => return Some(Found { header: *header, wrap: None }),
-            Some(Heading::Other { has_mode }) => self.heading = Some((line.to_owned(), has_mode)),
+            Some(Heading::Jmh(header)) => return Some(Found(Layout::Jmh { header: *header, wrap: None })),
+            Some(Heading::Other { has_mode }) => self.half_header = Some((line.to_owned(), has_mode)),
             None => {}
         }
-        let (front, has_mode) = front?;
-        for joined in [format!("{front}{line}"), format!("{front} {}", without_prefix(line))] {
-            if let Some(Heading::Jmh(header)) = Header::find(&joined) {
-                return Some(Found { header: *header, wrap: Some(width(&front)) });
+        if let Some((front, has_mode)) = front {
+            if let Some(header) = Header::find_wrapped(&front, line) {
+                return Some(Found(Layout::Jmh { header, wrap: Some(width(&front)) }));
             }
+            self.foreign_header = self.foreign_header.or(has_mode.then_some(number.saturating_sub(1)));
         }
-        self.foreign = self.foreign.or(has_mode.then_some(number.saturating_sub(1)));
-        None
+        let nameless = Header::find_nameless(line).map(|header| Layout::Jmh { header, wrap: None });
+        nameless.or_else(|| self.finder.see(line, number).map(Layout::SideBySide)).map(Found)
     }
 
-    /// Begins a table, after the last was [finished](Self::finish).
-    pub fn start(&mut self, found: Found, labels: &mut Labels) {
-        // In `Before: Benchmark Mode …` the label stands on the header's own line.
-        let prefix = found.header.alignment.prefix.join(" ");
-        if crate::model::words::leaning_word(&prefix).is_some()
-            && (prefix.ends_with(':') || !prefix.contains(' '))
-        {
-            labels.see(&prefix);
+    /// Begins a table at the line that it was found in, after the last was [finished](Self::finish).
+    pub fn start(&mut self, found: Found, line: &str, number: u64, captions: &mut Captions) {
+        (self.half_header, self.foreign_header, self.finder) = (None, None, Finder::default());
+        if let Layout::SideBySide(columns) = &found.0 {
+            captions.forget_from(columns.first_line);
         }
-        (self.header, self.wrap) = (Some(found.header), found.wrap);
+        self.caption_name = captions.texts().find_map(name_in_caption).or(self.caption_name.take());
+        match found.0 {
+            Layout::Jmh { header, wrap } => {
+                // In `Before: Benchmark Mode …` the label stands on the header's own line.
+                let prefix = header.alignment.prefix.join(" ");
+                if side::first_word(&prefix).is_some() && (prefix.ends_with(':') || !prefix.contains(' ')) {
+                    captions.see(&prefix, number);
+                }
+                (self.header, self.wrap) = (Some(header), wrap);
+            }
+            Layout::SideBySide(mut columns) => {
+                columns.take_defaults(self.caption_name.as_deref(), captions.texts());
+                self.columns = Some(columns);
+                self.line(line, number, captions);
+            }
+        }
     }
 
     /// Takes a line, and returns whether it was a row or part of one.
-    pub fn line(&mut self, line: &str, number: u64, labels: &mut Labels) -> bool {
-        if let Some(piece) = self.piece.take()
-            && self.continues(piece, line, labels)
-        {
+    pub fn line(&mut self, line: &str, number: u64, captions: &mut Captions) -> bool {
+        if let Some(is_taken) = self.continue_piece(line, captions) {
+            return is_taken;
+        }
+        if self.side_by_side_line(line, number, captions) {
             return true;
         }
-        let fault = match self.parse(line) {
-            Parsed::Row(row) => return self.push(*row, number, labels),
+        let line = self.with_name(line);
+        if let Some(rows) = arrows::parse(&line, self.header.is_some(), |half| self.parse(half)) {
+            rows.into_iter().for_each(|row| self.push(row, number, captions));
+            return true;
+        }
+        let fault = match self.parse(&line) {
+            Parsed::Row(row) => {
+                self.push(*row, number, captions);
+                return true;
+            }
             Parsed::Unreadable(fault) => Some(fault),
-            Parsed::Text if self.parts.caption(line, number) => return true,
+            Parsed::Text if self.parts.caption_below(&line, number) => return true,
             Parsed::Text => None,
         };
-        let is_row = fault.is_some();
-        if is_row || self.is_open_ended(line) {
-            self.piece = Some(Piece { text: line.to_owned(), line: number, pieces: 1, fault });
-        }
-        is_row || self.is_open_ended(line) && self.wrap.is_none()
+        self.piece = Piece::start(&line, number, fault, self.header.as_ref(), self.wrap);
+        self.piece.as_ref().is_some_and(Piece::is_surely_a_row)
     }
 
-    /// Hands over the rows and the faults, and forgets the header.
-    pub fn finish(&mut self) -> Result<(Vec<Part>, Vec<Fault>)> {
-        let Self { parts, mut faults, piece, .. } = std::mem::take(self);
-        faults.extend(piece.and_then(|piece| Some(Fault::new(piece.line, piece.fault?))));
-        Ok((parts.finish()?, faults))
+    /// Hands over the rows, and forgets the header.
+    pub fn finish(&mut self) -> Result<Finished> {
+        let Self { parts, mut faults, mut unread, piece, caption_name, .. } = std::mem::take(self);
+        self.caption_name = caption_name;
+        faults.extend(piece.and_then(Piece::into_fault).map(|(line, cause)| Fault { line, cause }));
+        let is_side_by_side = parts.is_side_by_side();
+        let parts = parts.finish(&mut unread)?;
+        Ok(Finished { parts, faults, unread, is_side_by_side })
     }
 
-    /// Whether a line that is no row may be the start of one: the table is wrapped, or a quoted
-    /// cell holds a line break.
-    fn is_open_ended(&self, line: &str) -> bool {
-        let is_quoted = self.header.as_ref().is_some_and(|header| header.separator.is_some());
-        (is_quoted && line.matches('"').count() % 2 == 1)
-            || (self.wrap.is_some() && !without_prefix(line).is_empty())
-    }
-
-    /// Tries `line` as the rest of `piece`. A terminal wraps in mid-word, a mailer at a space.
-    fn continues(&mut self, mut piece: Piece, line: &str, labels: &mut Labels) -> bool {
-        let stands_alone = matches!(self.parse(line), Parsed::Row(row) if row::is_dotted_name(&row.id.benchmark) || self.wrap.is_none());
-        if !stands_alone && !line.trim().is_empty() {
-            let is_cut = self.wrap.is_some_and(|wrap| width(&piece.text) == wrap * piece.pieces);
-            let rest = if is_cut { line } else { line.trim_start_matches(['>', ' ']) };
-            let joined = [piece.text.as_str(), if is_cut { "" } else { " " }, rest].concat();
-            match self.parse(&joined) {
-                Parsed::Row(row) => return self.push(*row, piece.line, labels),
-                _ if is_cut && piece.pieces < MAX_PIECES => {
-                    (piece.text, piece.pieces) = (joined, piece.pieces + 1);
-                    piece.fault.get_or_insert_with(|| "it is wrapped, and its pieces do not fit".to_owned());
-                    self.piece = Some(piece);
-                    return true;
-                }
-                _ => {}
+    /// Tries `line` as the rest of a row that began above it. `None` where it is not.
+    fn continue_piece(&mut self, line: &str, captions: &mut Captions) -> Option<bool> {
+        let piece = self.piece.take()?;
+        let first_line = piece.line;
+        match piece.join(line, self.wrap, |text| self.parse(text)) {
+            Joined::Row(row) => {
+                captions.forget_from(first_line);
+                self.push(*row, first_line, captions);
+                Some(true)
+            }
+            Joined::Open(piece) => Some(self.piece.insert(piece).is_surely_a_row()),
+            Joined::Apart(fault) => {
+                self.faults.extend(fault.map(|(line, cause)| Fault { line, cause }));
+                None
             }
         }
-        self.faults.extend(piece.fault.map(|cause| Fault::new(piece.line, cause)));
-        false
+    }
+
+    fn side_by_side_line(&mut self, line: &str, number: u64, captions: &mut Captions) -> bool {
+        match self.columns.as_ref().and_then(|columns| columns.parse(line, number)) {
+            Some(Ok(rows)) => rows.into_iter().for_each(|row| self.push(row, number, captions)),
+            // Below some text, a table of JMH's own may follow without its header.
+            Some(Err(_)) if !captions.is_empty() && matches!(self.parse(line), Parsed::Row(_)) => {
+                self.columns = None;
+                return false;
+            }
+            Some(Err(unread)) => self.unread.push(unread),
+            None => return false,
+        }
+        true
+    }
+
+    /// The line with a name before it, if the table has no column for one.
+    fn with_name<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        let first_word = || without_prefix(line).split([' ', '|', '\t', ',']).next().unwrap_or_default();
+        match &self.header {
+            Some(header)
+                if header.is_nameless && header.may_be_row(line) && !is_qualified_name(first_word()) =>
+            {
+                header.with_first_cell(self.caption_name.as_deref().unwrap_or(UNNAMED), line).into()
+            }
+            _ => line.into(),
+        }
     }
 
     fn parse(&self, line: &str) -> Parsed {
@@ -192,13 +246,20 @@ impl Table {
         }
     }
 
-    fn push(&mut self, row: Row, line: u64, labels: &mut Labels) -> bool {
-        if let Some(header) = self.foreign {
-            let cause = format!("the columns named on line {header} are not JMH's");
-            self.faults.push(Fault { line, cause, is_foreign: true });
-            return true;
+    fn push(&mut self, row: Row, line: u64, captions: &mut Captions) {
+        self.finder.forget();
+        match self.foreign_header.filter(|_| self.columns.is_none()) {
+            Some(header) => {
+                let cause = format!("cannot read this row: the columns named on line {header} are not JMH's");
+                self.unread.push(Unread { line, cause, scores: Vec::new() });
+            }
+            None => self.parts.push(row, line, captions.take()),
         }
-        self.parts.push(row, line, labels.take());
-        true
     }
+}
+
+/// The benchmark that a caption such as `HeapBench.sift, before` mentions.
+fn name_in_caption(caption: &str) -> Option<String> {
+    let mut words = caption.split([' ', ',', ':', '(', ')']);
+    words.find(|word| is_qualified_name(word) && !word.ends_with(".java")).map(str::to_owned)
 }

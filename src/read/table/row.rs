@@ -1,9 +1,12 @@
 //! A row of any table, once its cells are told apart.
 
-use super::header::{Column, Header};
 use crate::model::{Identity, Measurement, Mode, Origin, tidy};
 use crate::read::line::unmarked;
 use crate::read::number::Printed;
+
+/// A regular expression for a score as people type it, with or without its error.
+pub(super) const SCORE_PATTERN: &str =
+    r"[0-9](?:[0-9.,]*[0-9])?(?:\s*(?:±|Â±|\+/?-|\?)\s*[0-9](?:[0-9.,]*[0-9])?)?";
 
 #[derive(Debug)]
 pub(in crate::read) struct Row {
@@ -13,10 +16,22 @@ pub(in crate::read) struct Row {
     pub measurement: Measurement,
     pub origin: Origin,
     pub(super) printed: Printed,
-    /// The side that the row itself names, by a diff's sign or in words.
+    /// The side that the row itself names: by a diff's sign, in words, or by its column.
     pub(super) side: Option<String>,
+    /// Whether its line held the result of another side too.
+    pub(super) is_beside_others: bool,
+    /// Whether some parameters' cells were empty. They are left out of `id` for now, because a CSV
+    /// file can have thousands in each row.
+    pub(super) has_empty_params: bool,
     /// What stands in columns that are not JMH's.
     pub(super) other_cells: String,
+}
+
+impl Row {
+    /// The row as one of several sides on one line.
+    pub(super) fn beside_others(self, side: &str) -> Self {
+        Self { side: Some(side.to_owned()), is_beside_others: true, ..self }
+    }
 }
 
 /// What a line turns out to be.
@@ -34,6 +49,8 @@ pub(super) struct Fields<'a> {
     pub mode: Option<Mode>,
     pub threads: Option<u64>,
     pub count: Option<u64>,
+    /// Whether the table has a column for the count, which JMH leaves blank for a single value.
+    pub has_count_column: bool,
     pub printed: Printed,
     pub unit: &'a str,
     pub side: Option<&'a str>,
@@ -41,7 +58,8 @@ pub(super) struct Fields<'a> {
 }
 
 impl Fields<'_> {
-    pub fn into_row(self, header: Option<&Header>) -> Parsed {
+    /// Makes the row, in which the parameters get these names.
+    pub fn into_row(self, param_names: impl Iterator<Item = impl AsRef<str>>) -> Parsed {
         let name = unmarked(self.name);
         let split = name.split_once(':').filter(|(_, metric)| !metric.is_empty() && !metric.starts_with(' '));
         let (benchmark, metric) = split.map_or((name, None), |(benchmark, metric)| (benchmark, Some(metric)));
@@ -52,45 +70,42 @@ impl Fields<'_> {
         } else if metric.is_none() && !measurement.unit.is_primary() {
             return Parsed::Unreadable(format!("{unit:?} is not one of JMH's units"));
         }
-        // JMH leaves Cnt blank for a single value.
-        if header.is_some_and(|header| header.has(&Column::Count)) && measurement.error.is_none() {
+        if self.has_count_column && measurement.error.is_none() {
             measurement.count.get_or_insert(1);
         }
-        let params = match header {
-            Some(header) => header.params().zip(self.params).collect(),
-            None => self
-                .params
-                .iter()
-                .enumerate()
-                .map(|(index, value)| (format!("param{}", index + 1), value))
-                .collect(),
-        };
         let id = Identity {
             benchmark: tidy(benchmark),
-            params,
+            params: param_names.zip(&self.params).filter(|(_, value)| !value.is_empty()).collect(),
             mode: self.mode.unwrap_or_else(|| Mode::of_unit(&measurement.unit)),
             threads: self.threads.and_then(|threads| threads.try_into().ok()),
         };
-        let origin = if id.threads.is_some() { Origin::Csv } else { Origin::Table };
-        let (metric, side) = (metric.map(str::to_owned), self.side.map(str::to_lowercase));
         Parsed::Row(Box::new(Row {
+            origin: if id.threads.is_some() { Origin::Csv } else { Origin::Table },
             id,
-            metric,
+            metric: metric.map(str::to_owned),
             measurement,
-            origin,
             printed: self.printed,
-            side,
+            side: self.side.map(str::to_lowercase),
+            is_beside_others: false,
+            has_empty_params: self.params.contains(&""),
             other_cells: self.other_cells,
         }))
     }
 }
 
-/// Whether `word` is shaped like `Class.method`.
-pub(super) fn is_dotted_name(word: &str) -> bool {
+/// Whether `word` is identifiers joined by dots, perhaps with a metric after a colon.
+pub(in crate::read) fn is_dotted_name(word: &str) -> bool {
     let name = unmarked(word).split(':').next().unwrap_or(word);
-    let is_identifier = |part: &str| {
-        part.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && part.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
-    };
     name.contains('.') && name.split('.').all(is_identifier)
+}
+
+/// Whether `word` is a dotted name with a class in it, as `Oven.fire` is and `data.txt` is not.
+pub(super) fn is_qualified_name(word: &str) -> bool {
+    is_dotted_name(word)
+        && unmarked(word).rsplit('.').skip(1).any(|part| part.starts_with(char::is_uppercase))
+}
+
+fn is_identifier(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
 }

@@ -32,6 +32,10 @@ impl Separator {
         }
     }
 
+    pub fn character(&self) -> char {
+        char::from(self.byte)
+    }
+
     pub fn is_csv(&self) -> bool {
         matches!(self.byte, b',' | b';')
     }
@@ -46,7 +50,7 @@ impl Separator {
         let bare = without_prefix(line);
         let is_prefixed = bare.starts_with('"') && !self.is_in(&line[..line.len() - bare.len()]);
         let line = if is_prefixed { bare } else { line };
-        match char::from(self.byte) {
+        match self.character() {
             '|' => markdown_cells(line),
             separator if self.is_spaced => {
                 self.csv_cells(&line.replace(&format!("{separator} \""), &format!("{separator}\"")))

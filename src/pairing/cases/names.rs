@@ -1,20 +1,21 @@
 //! Gives each name that a table shortened the full name that another input has for it.
 
-use super::Item;
 use crate::error::{Error, Result};
 use crate::model::{Abbreviations, Origin, words};
-use foldhash::HashMap;
+use crate::pairing::{Item, Source};
+use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
 
+/// Where one spelling of a name occurs.
 #[derive(Default)]
 struct Uses {
     /// Whether a log or JSON has it, which never shorten.
     is_full: bool,
     /// The tables and runs that have it.
-    sources: Vec<(usize, usize)>,
+    sources: HashSet<Source>,
 }
 
-pub(super) fn resolve<'a>(items: &mut [Item<'a>]) -> Result<()> {
+pub(in crate::pairing) fn expand_short_names<'a>(items: &mut [Item<'a>]) -> Result<()> {
     if items.iter().all(|item| item.entry.origin >= Origin::Log) {
         return Ok(());
     }
@@ -22,9 +23,7 @@ pub(super) fn resolve<'a>(items: &mut [Item<'a>]) -> Result<()> {
     for item in items.iter() {
         let uses = uses.entry(&item.entry.id.benchmark).or_default();
         uses.is_full |= item.entry.origin >= Origin::Log;
-        if uses.sources.last() != Some(&item.source()) {
-            uses.sources.push(item.source());
-        }
+        uses.sources.insert(item.source());
     }
     let mut names: Vec<&'a str> = uses.keys().copied().collect();
     // Longest first, so that a half-shortened name is resolved before those that shorten it.
@@ -35,9 +34,11 @@ pub(super) fn resolve<'a>(items: &mut [Item<'a>]) -> Result<()> {
     let mut full_names: HashMap<&'a str, &'a str> = HashMap::default();
     for short in names.into_iter().filter(|name| !uses[name].is_full) {
         // Two rows of one table are two benchmarks, however alike their names.
-        let is_apart =
-            |long: &&str| !uses[long].sources.iter().any(|source| uses[short].sources.contains(source));
-        let longer = abbreviations.expand(short).iter().copied().filter(is_apart);
+        let longer = abbreviations
+            .expand(short)
+            .iter()
+            .copied()
+            .filter(|long| uses[long].sources.is_disjoint(&uses[short].sources));
         let mut candidates: Vec<&str> =
             longer.map(|long| full_names.get(long).copied().unwrap_or(long)).collect();
         candidates.sort_unstable();

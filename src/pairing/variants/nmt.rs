@@ -1,7 +1,12 @@
-//! Matches benchmarks whose names differ by NMT mode, whatever they are called.
+//! Matches benchmarks whose names differ by NMT mode.
+//!
+//! A suite that fixes the mode with `@Fork` needs a class for each, such as `NMTOff` and `NMTDetail`.
+//! No convention says how those are named, so several ways of taking the mode out are tried.
 
-use super::Item;
+use super::name::Name;
+use crate::group::group_by;
 use crate::model::{Entry, Nmt, Note, NoteCode, words};
+use crate::pairing::Item;
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -34,27 +39,6 @@ const REDUCTIONS: [fn(&Name<'_>, Nmt) -> String; 6] = [
     |name, _| name.with(words::split(name.class).last().unwrap_or(&""), name.method),
 ];
 
-/// A benchmark's name, in its three parts.
-pub(super) struct Name<'a> {
-    pub outer: &'a str,
-    pub class: &'a str,
-    pub method: &'a str,
-}
-
-impl<'a> Name<'a> {
-    pub fn of(name: &'a str) -> Self {
-        let split = |name: &'a str| name.rsplit_once('.').unwrap_or(("", name));
-        let (owner, method) = split(name);
-        let (outer, class) = split(owner);
-        Self { outer, class, method }
-    }
-
-    /// The name with another class and method, either of which may be empty.
-    pub fn with(&self, class: &str, method: &str) -> String {
-        [self.outer, class, method].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
-    }
-}
-
 fn without_mode(part: &str, mode: Nmt) -> String {
     let is_mode = |word: &&str| word.eq_ignore_ascii_case("nmt") || word.eq_ignore_ascii_case(mode.name());
     words::split(part).into_iter().filter(|word| !is_mode(word)).collect()
@@ -62,7 +46,7 @@ fn without_mode(part: &str, mode: Nmt) -> String {
 
 /// Renames items so that those of one benchmark in different modes have one name. A reduction is
 /// taken where it brings all modes together, one name to each; then where it brings some together.
-pub(super) fn unify(items: &mut [Item<'_>]) {
+pub(super) fn unify_names(items: &mut [Item<'_>]) {
     let mut left: BTreeSet<(&str, Nmt)> =
         items.iter().filter_map(|item| Some((&*item.name, item.nmt?))).collect();
     let modes = left.iter().map(|(_, mode)| mode).collect::<HashSet<_>>().len();
@@ -71,10 +55,7 @@ pub(super) fn unify(items: &mut [Item<'_>]) {
     for (needed, reduce) in
         [modes.max(2), 2].into_iter().flat_map(|needed| REDUCTIONS.map(|reduce| (needed, reduce)))
     {
-        let mut groups: HashMap<String, Vec<(&str, Nmt)>> = HashMap::default();
-        for &(name, mode) in &left {
-            groups.entry(reduce(&Name::of(name), mode)).or_default().push((name, mode));
-        }
+        let groups = group_by(left.iter().copied(), |(name, mode)| reduce(&Name::of(name), *mode));
         for (shared, members) in groups {
             let distinct = members.iter().map(|(_, mode)| mode).collect::<HashSet<_>>().len();
             if distinct == members.len() && distinct >= needed && taken.insert(shared.clone()) {

@@ -1,0 +1,173 @@
+//! Reads the files of a directory or a zip file as one input.
+//!
+//! Such a place holds more than results: notes, build logs, profiler output and earlier reports.
+//! These are passed over. But a shard that cannot be read must not be mistaken for one of them, or
+//! its benchmarks would never be judged. So a damaged file is an error, and a file that has no
+//! results but [may have been meant to](may_have_been_results) gets a note that stops the gate.
+
+use super::{Content, Reader, Reading};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::side::is_one_of;
+use crate::model::{Note, NoteCode, Results, words};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use walkdir::WalkDir;
+
+/// The file that makes a directory a run's folder, and the key that it is known by.
+pub(crate) const RUN_MANIFEST: &str = "manifest.json";
+pub(crate) const RUN_KEY: &str = "jmhstat_run";
+
+/// The extensions that JMH gives its result files.
+const RESULT_FILES: [&str; 4] = ["json", "csv", "scsv", "text"];
+
+/// Files that are not even opened: pictures, and what a build leaves.
+const NEVER_RESULTS: [&str; 6] = ["svg", "png", "jpg", "pdf", "jar", "class"];
+
+/// Files that should be text, and archives that cannot be unpacked here.
+const SUSPECT_IF_BINARY: [&str; 9] = ["log", "txt", "out", "tar", "tgz", "xz", "bz2", "zst", "7z"];
+
+/// Merges the JMH files in `folder` and below it, in the order of their names.
+pub(super) fn read_directory(reader: &Reader, folder: &Path) -> Result<Reading> {
+    let mut collection = Collection::new(&folder.display().to_string());
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let relative = |path: &Path| path.strip_prefix(folder).unwrap_or(path).display().to_string();
+    for found in walk.filter_entry(|entry| !is_hidden(&relative(entry.path()))) {
+        match found {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => {
+                let name = relative(entry.path());
+                if !entry.file_type().is_file() {
+                    collection.passed_over.push(name);
+                } else if collection.wants(&name) {
+                    let mut file = File::open(entry.path()).map_err(Error::io(entry.path()))?;
+                    collection.refuse_run_folder(&name, &mut file)?;
+                    collection.add(&name, reader.read_file(entry.path())?)?;
+                }
+            }
+            // A link back to a directory above leads to nothing new.
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                if !is_hidden(&relative(path)) {
+                    let cause =
+                        if path.is_symlink() { "is a link that leads nowhere" } else { "cannot be listed" };
+                    collection.add_unread(format!("{}: {cause}", path.display()));
+                }
+            }
+        }
+    }
+    Ok(collection.finish())
+}
+
+fn is_hidden(path: &str) -> bool {
+    path.split(['/', '\\']).any(|part| (part.starts_with('.') && part != ".") || part == "__MACOSX")
+}
+
+/// The extension, which in `a.json.gz` is `json`.
+fn extension(path: &str) -> &str {
+    path.strip_suffix(".gz").unwrap_or(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// The results of several files, as they are read one by one.
+pub(super) struct Collection {
+    results: Results,
+    passed_over: Vec<String>,
+}
+
+impl Collection {
+    pub fn new(name: &str) -> Self {
+        Self { results: Results { name: name.to_owned(), ..Results::default() }, passed_over: Vec::new() }
+    }
+
+    /// Whether the file at this path within the collection is worth opening.
+    pub fn wants(&mut self, path: &str) -> bool {
+        if is_hidden(path) {
+            return false;
+        }
+        let is_never_results = is_one_of(extension(path), &NEVER_RESULTS);
+        if is_never_results {
+            self.passed_over.push(path.to_owned());
+        }
+        !is_never_results && !is_profiler_output(path)
+    }
+
+    /// Fails if this is the manifest of a run's folder, whose variants must not be merged. A file
+    /// of that name is read from `content`, and is in any case no result.
+    pub fn refuse_run_folder(&self, path: &str, content: &mut dyn Read) -> Result<()> {
+        let path = Path::new(path);
+        if path.ends_with(RUN_MANIFEST)
+            && std::io::read_to_string(content).is_ok_and(|text| text.contains(RUN_KEY))
+        {
+            let folder = Path::new(&self.results.name).join(path.parent().unwrap_or(path));
+            return Err(Error::usage("is a run's folder, whose files are different variants; open each")
+                .in_file(folder.components().as_path().display()));
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, path: &str, reading: Reading) -> Result<()> {
+        match reading {
+            Reading::Results(results) => self.results.merge(results),
+            // JMH creates its result file at the start, so an empty one is a shard that died.
+            Reading::Nothing(Content::Blank, error) if is_result_file(path) => return Err(error),
+            Reading::Nothing(content, error) if may_have_been_results(path, content) => {
+                self.add_unread(error.to_string());
+            }
+            Reading::Nothing(..) => self.passed_over.push(path.to_owned()),
+        }
+        Ok(())
+    }
+
+    fn add_unread(&mut self, message: String) {
+        self.results.notes.push(Note::new(NoteCode::Unread, message));
+    }
+
+    pub fn finish(mut self) -> Reading {
+        let name = &self.results.name;
+        if self.results.entries.is_empty() {
+            let unread =
+                self.results.notes.first().map(|note| format!(" that can be read ({})", note.message()));
+            let content = if unread.is_some() { Content::LookAlike } else { Content::OtherText };
+            let cause = format!("holds no JMH result files{}", unread.unwrap_or_default());
+            return Reading::Nothing(content, Error::new(ErrorKind::Empty, cause).in_file(name));
+        }
+        if !self.passed_over.is_empty() {
+            let message =
+                format!("passed over, as not JMH result files: {}", words::listed(self.passed_over, 5));
+            self.results.notes.push(Note::new(NoteCode::FilesSkipped, message).about(name));
+        }
+        Reading::Results(self.results)
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn is_result_file(path: &str) -> bool {
+    is_one_of(extension(path), &RESULT_FILES) && file_name(path) != RUN_MANIFEST
+}
+
+/// Whether a file is one that JMH's profilers leave beside a log. Those are followed from the log.
+fn is_profiler_output(path: &str) -> bool {
+    let (name, extension) = (file_name(path), extension(path));
+    let is_of_event = ["cpu", "wall", "alloc", "lock", "itimer", "ctimer"]
+        .iter()
+        .any(|event| name == format!("summary-{event}.txt"));
+    is_one_of(extension, &["jfr", "collapsed", "folded", "hprof", "perfbin"])
+        || (name.starts_with("collapsed-") && extension == "csv")
+        || (["flame-", "tree-"].iter().any(|start| name.starts_with(start)) && extension == "html")
+        || is_of_event
+}
+
+/// Whether a file in which no results were found should have had some.
+fn may_have_been_results(path: &str, content: Content) -> bool {
+    match content {
+        Content::LookAlike => true,
+        Content::Binary => is_result_file(path) || is_one_of(extension(path), &SUSPECT_IF_BINARY),
+        // A failed download leaves an error page under the name of the results.
+        Content::OtherText => extension(path).eq_ignore_ascii_case("json"),
+        Content::Blank | Content::OtherJson => false,
+    }
+}
