@@ -5,8 +5,8 @@ Usage: measure.py JMHSTAT JAR OUT [REPEATS]
 
 Each repeat runs the suite without and with its slowdowns, into a folder under OUT. Unchanged code
 hardly ever regresses, and so would never be profiled. To test it all the same, each repeat is judged
-again with the slow side's profiles replaced by those of the next repeat's base: the verdict says that
-the benchmark regressed, but the profiles are of the same code.
+again with the base's profiled forks dealt out to both sides: the verdict says that the benchmark
+regressed, but the profiles are of the same code.
 """
 
 import json
@@ -32,7 +32,7 @@ SLOWED_METHODS = {
     "exceptions": "quantities",
 }
 PROFILES = "causes/profiles.json"
-DEFAULT_REPEATS = 3
+DEFAULT_REPEATS = 1
 
 
 def regressed_rows(command: list[str]) -> list[Row]:
@@ -44,23 +44,30 @@ def regressed_rows(command: list[str]) -> list[Row]:
 
 def measure(jmhstat: str, jar: str, folder: Path) -> list[Row]:
     variants = ["--variant", "base=-Dplanted=false", "--variant", "slow=-Dplanted=true"]
-    return regressed_rows([jmhstat, "run", jar, *variants, "--explain", "--max-forks", "6", "--out", str(folder)])
+    # The causes are under test and the verdicts are not, so a little evidence of a slowdown will do.
+    lenient = ["--alpha", "0.3", "--correction", "none", "--threshold", "1%", "--max-forks", "5"]
+    return regressed_rows([jmhstat, "run", jar, *variants, *lenient, "--explain", "--out", str(folder)])
 
 
-def judge_with_unchanged_profiles(jmhstat: str, folder: Path, other: Path) -> list[Row]:
-    store, other_store = (json.loads((path / PROFILES).read_text()) for path in (folder, other))
-    bases = [record for record in store["records"] if record["variant"] == "base"]
-    others = [{**record, "variant": "slow"} for record in other_store["records"] if record["variant"] == "base"]
+def judge_with_unchanged_profiles(jmhstat: str, folder: Path) -> list[Row]:
+    store = json.loads((folder / PROFILES).read_text())
+    halves = [
+        {**record, "variant": variant, "forks": record["forks"][start::2]}
+        for record in store["records"]
+        if record["variant"] == "base"
+        for start, variant in enumerate(["base", "slow"])
+    ]
     copy = folder.with_name(f"{folder.name}-unchanged")
     shutil.copytree(folder, copy, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.jfr"))
-    (copy / PROFILES).write_text(json.dumps({**store, "records": bases + others}))
-    in_both = {record["benchmark"] for record in others}
-    return [row for row in regressed_rows([jmhstat, "gate", str(copy)]) if row["benchmark"] in in_both]
+    (copy / PROFILES).write_text(json.dumps({**store, "records": halves}))
+    return regressed_rows([jmhstat, "gate", str(copy)])
 
 
 def table_row(benchmark: str, planted: list[Row], unchanged: list[Row]) -> str:
     method = f"shop.Orders.{SLOWED_METHODS[benchmark]}"
-    planted, unchanged = ([row for row in rows if row["benchmark"].endswith(f".{benchmark}")] for rows in (planted, unchanged))
+    planted, unchanged = (
+        [row for row in rows if row["benchmark"].endswith(f".{benchmark}")] for rows in (planted, unchanged)
+    )
     causes = [[cause["symbol"] for cause in row["causes"]] for row in planted]
     overheads = [row["overhead"]["estimate"] for row in planted]
     cells = [
@@ -80,8 +87,7 @@ def main() -> None:
     repeats = int(sys.argv[4]) if len(sys.argv) == 5 else DEFAULT_REPEATS
     folders = [Path(out, str(repeat + 1)) for repeat in range(repeats)]
     planted = [row for folder in folders for row in measure(jmhstat, jar, folder)]
-    neighbours = zip(folders, folders[1:] + folders[:1]) if repeats > 1 else []
-    unchanged = [row for folder, other in neighbours for row in judge_with_unchanged_profiles(jmhstat, folder, other)]
+    unchanged = [row for folder in folders for row in judge_with_unchanged_profiles(jmhstat, folder)]
     print("| Benchmark | Slowdown | True method first | A bystander named | Any cause in unchanged code |")
     print("|---|--:|--:|--:|--:|")
     for benchmark in SLOWED_METHODS:

@@ -3,8 +3,10 @@
 use super::flags::{InputPaths, Sides};
 use super::inputs::Inputs;
 use super::{Exit, output};
+use crate::compare::{Report, Verdict, compare};
 use crate::error::Result;
-use crate::profile::Survey;
+use crate::model::SCORE;
+use crate::profile::{Regressions, Survey};
 use crate::report::profiles;
 use clap::{Args, ValueEnum};
 use std::mem::ManuallyDrop;
@@ -41,7 +43,11 @@ impl Profile {
     pub fn execute(self) -> Result<Exit> {
         // Freeing a large input piece by piece takes a noticeable time, and the process is about to end.
         let inputs = ManuallyDrop::new(Inputs::read(&self.inputs.paths, true)?);
-        let survey = ManuallyDrop::new(Survey::of(&inputs.all, &inputs.options(&self.sides.config()))?);
+        let options = inputs.options(&self.sides.config());
+        // A run folder has verdicts, and knowing them gives the same causes here as in `gate`.
+        let report = inputs.only_run().ok().flatten().and_then(|_| compare(&inputs.all, &options).ok());
+        let regressions = report.as_ref().map(regressions).unwrap_or_default();
+        let survey = ManuallyDrop::new(Survey::of(&inputs.all, &options, &regressions)?);
         match self.format {
             ProfileFormat::Text => {
                 output::print(|out| profiles::text(&survey, self.top, output::layout(), out))
@@ -50,4 +56,13 @@ impl Profile {
         }?;
         Ok(Exit::Success)
     }
+}
+
+fn regressions(report: &Report) -> Regressions<'_> {
+    let rows = report
+        .comparisons()
+        .iter()
+        .filter(|row| row.verdict() == Verdict::Regressed && row.metric() == SCORE);
+    rows.filter_map(|row| Some(((&row.subject.id, row.condition(), row.variant()), row.overhead()?.estimate)))
+        .collect()
 }

@@ -26,7 +26,7 @@ use store::{Record, Store};
 const FEWEST_FORKS: usize = 2;
 const MOST_FORKS: usize = 4;
 
-/// With this many samples a side, a method's share is known to within two points of a percent.
+/// With this many samples a side, a method's share is known to within two percentage points.
 const ENOUGH_TIME_SAMPLES: u64 = 2500;
 
 /// Fewer are needed of allocation, whose total is counted exactly and does not vary between JVMs.
@@ -124,11 +124,13 @@ fn record_rows(
             store.records[place].problem = None;
             while let Some(length) = next_recording(&store.records[place], quantity) {
                 let record = &mut store.records[place];
-                say(&format!("profiling {} in {label}, fork {}", record.id, record.forks.len() + 1));
                 let name = format!("{}-{label}-{}.jfr", place + 1, record.forks.len() + 1);
                 let recorder = Recorder { length, quantity, file: store::directory(&folder).join(name) };
                 match recorder.run(experiment, record) {
-                    Ok(Some(fork)) => record.forks.push(fork),
+                    Ok(Some(fork)) => {
+                        record.forks.push(fork);
+                        say_progress(record, quantity);
+                    }
                     Ok(None) => return Ok(false),
                     Err(error) => record.problem = Some(format!("{label} could not be profiled: {error}")),
                 }
@@ -138,6 +140,12 @@ fn record_rows(
         }
     }
     store.write(&folder).map(|()| true)
+}
+
+fn say_progress(record: &Record, quantity: Quantity) {
+    let (forks, samples) =
+        (counted(record.forks.len(), "fork"), counted(record.samples(quantity) as usize, "sample"));
+    say(&format!("profiled {} in {}: {samples} in {forks}", record.id, record.variant));
 }
 
 fn enough_samples(quantity: Quantity) -> u64 {

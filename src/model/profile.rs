@@ -127,6 +127,7 @@ pub(crate) type FileContents = Result<Vec<Profile>, String>;
 /// A file that a log names as a profiler's output.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ProfileFile {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command follows files"))]
     pub path: PathBuf,
     /// The library opens no file but those it is given, so only the command sets a reader.
     pub reader: Option<fn(&ProfileFile) -> FileContents>,

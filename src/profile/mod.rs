@@ -37,5 +37,5 @@ pub(crate) use {
     level::{allocated_bytes, time_per_op},
     pair::Side,
     summary::{Hot, Summary},
-    survey::{Moved, Profiled, Survey},
+    survey::{Moved, Profiled, Regressions, Survey},
 };

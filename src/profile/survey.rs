@@ -8,21 +8,28 @@ use crate::group::{OrderedMap, group_by};
 use crate::model::{Entry, Identity, Mode, Note, NoteCode, Params, Results, words};
 use crate::pairing::Pairing;
 use crate::policy::Options;
+use foldhash::HashMap;
+use std::sync::Arc;
 
 /// What one profiler saw of one benchmark in one input.
 pub(crate) struct Profiled<'a> {
     pub input: &'a str,
     pub id: &'a Identity,
+    pub condition: Option<&'a str>,
     pub summary: Summary<'a>,
 }
 
 /// Where the time or the allocation of one case moved from the baseline to a variant.
 pub(crate) struct Moved {
     pub id: Identity,
+    pub condition: Option<Arc<str>>,
     pub baseline: String,
     pub variant: String,
     pub difference: Difference,
 }
+
+/// The overheads of the scores that a verdict found regressed, by case, condition and variant.
+pub(crate) type Regressions<'r> = HashMap<(&'r Identity, Option<&'r str>, &'r str), f64>;
 
 #[derive(Default)]
 pub(crate) struct Survey<'a> {
@@ -32,7 +39,7 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(inputs: &'a [Results], options: &Options) -> Result<Self> {
+    pub fn of(inputs: &'a [Results], options: &Options, regressions: &Regressions<'_>) -> Result<Self> {
         let mut survey = Self::default();
         for input in inputs {
             survey.add(input, options)?;
@@ -45,7 +52,7 @@ impl<'a> Survey<'a> {
             survey.compare_inputs(inputs, options)?;
         } else if is_asked || Pairing::is_evident(inputs) {
             match Pairing::new(inputs, &[], options) {
-                Ok(pairing) => survey.compare_cases(&pairing),
+                Ok(pairing) => survey.compare_cases(&pairing, regressions),
                 Err(error) if is_asked => return Err(error),
                 Err(error) => {
                     let message = format!("sides were not compared: {error}");
@@ -62,16 +69,26 @@ impl<'a> Survey<'a> {
         let (profiles_before, notes_before) = (self.profiles.len(), self.notes.len());
         self.notes.extend(input.notes.iter().cloned());
         self.notes.extend(read_files(selected.iter().flat_map(|entry| &entry.profiles)));
-        for &entry in &selected {
-            let summaries = Summary::all(&entry.profiles).into_iter().filter(Summary::has_samples);
-            self.profiles.extend(summaries.map(|summary| Profiled {
+        // In a run folder, each fork of a case is an entry of its own.
+        let cases = group_by(selected.iter().copied().enumerate(), |&(index, entry)| match entry.round {
+            Some(_) => (Some((&entry.id, &entry.condition)), 0),
+            None => (None, index),
+        });
+        for entries in cases.values() {
+            let (id, condition) = (&entries[0].1.id, entries[0].1.condition.as_deref());
+            let summaries = Summary::all(entries.iter().flat_map(|(_, entry)| &entry.profiles));
+            let sampled = summaries.into_iter().filter(Summary::has_samples);
+            self.profiles.extend(sampled.map(|summary| Profiled {
                 input: &input.name,
-                id: &entry.id,
+                id,
+                condition,
                 summary,
             }));
-            self.notes
-                .extend(entry.failure.clone().map(|why| Note::new(NoteCode::Failed, why).about(&entry.id)));
         }
+        let failures = selected
+            .iter()
+            .filter_map(|entry| Some(Note::new(NoteCode::Failed, entry.failure.clone()?).about(&entry.id)));
+        self.notes.extend(failures);
         let has_placeholders_or_profiles = input.entries.iter().any(|entry| !entry.profiles.is_empty());
         let obstacle = self.notes[notes_before..].iter().find(|note| note.kind() == NoteCode::NoProfile);
         let cause = match obstacle {
@@ -80,7 +97,7 @@ impl<'a> Survey<'a> {
             }
             None if !has_placeholders_or_profiles => {
                 "holds no profile; run JMH with -prof jfr, -prof async, \
-                -prof stack or -prof perfasm, and keep its console log"
+                -prof stack or -prof perfasm and keep its console log, or use `jmhstat run --explain`"
                     .to_owned()
             }
             _ => return Ok(()),
@@ -88,7 +105,7 @@ impl<'a> Survey<'a> {
         Err(Error::new(ErrorKind::Empty, cause).in_file(&input.name))
     }
 
-    fn compare_cases(&mut self, pairing: &Pairing<'_>) {
+    fn compare_cases(&mut self, pairing: &Pairing<'_>, regressions: &Regressions<'_>) {
         let mut unpaired = Vec::new();
         for case in &pairing.cases {
             let count_before = self.differences.len();
@@ -96,7 +113,8 @@ impl<'a> Survey<'a> {
                 for cell in case.cells.iter().filter(|cell| cell.variant != pairing.base) {
                     let names =
                         [pairing.base, cell.variant].map(|variant| pairing.variants[variant].as_str());
-                    self.compare(&case.id, names, [&base, &cell.into()]);
+                    let overhead = regressions.get(&(&case.id, case.condition.as_deref(), names[1])).copied();
+                    self.compare(&case.id, &case.condition, names, [&base, &cell.into()], overhead);
                 }
             }
             unpaired.extend((self.differences.len() == count_before).then_some(&case.id));
@@ -120,7 +138,7 @@ impl<'a> Survey<'a> {
             for (benchmark, side) in sides_by_benchmark(input) {
                 let (id, count_before) = (&side.profiled[0].id, self.differences.len());
                 if let Some(base_side) = base_sides.get(&benchmark) {
-                    self.compare(id, [&base.name, &input.name], [base_side, &side]);
+                    self.compare(id, &None, [&base.name, &input.name], [base_side, &side], None);
                 }
                 unpaired.extend((self.differences.len() == count_before).then_some(id));
             }
@@ -129,13 +147,21 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn compare(&mut self, id: &Identity, [baseline, variant]: [&str; 2], [base, candidate]: [&Side<'_>; 2]) {
+    fn compare(
+        &mut self,
+        id: &Identity,
+        condition: &Option<Arc<str>>,
+        [baseline, variant]: [&str; 2],
+        [base, candidate]: [&Side<'_>; 2],
+        overhead: Option<f64>,
+    ) {
         for pair in
             Pair::all(base, candidate).iter().filter(|pair| pair.summaries.iter().any(Summary::has_samples))
         {
-            let difference = Difference::of(pair, None);
+            let difference = Difference::of(pair, overhead);
             self.differences.push(Moved {
                 id: id.clone(),
+                condition: condition.clone(),
                 baseline: baseline.into(),
                 variant: variant.into(),
                 difference,

@@ -116,12 +116,12 @@ fn a_planted_slowdown_is_explained_and_the_folder_repeats_it() {
     };
     let line = "run b.jar --variant a= --variant b=-Dplanted=true --explain --out 'a run, kept' --max-forks 4 \
         --metric gc.alloc.rate.norm --format json -- moreAllocation -prof gc -wi 2";
-    let rows = run(line).ends(1, &["profiling"]).json()["comparisons"].take();
+    let rows = run(line).ends(1, &["profiled"]).json()["comparisons"].take();
     let cause = &rows[1]["causes"][0];
     assert_eq!(json!([cause["symbol"], cause["calls"]]), json!(["shop.Orders.receipts", "new long[]"]));
     // 200 arrays grow from 2 longs to 40.
     assert_near(&cause["growth"], 200.0 * 38.0 * 8.0, 6000.0);
-    assert!(!run(line).err.contains("profiling"));
+    assert!(!run(line).err.contains("profiled"));
 
     std::fs::rename(dir.path("a run, kept"), dir.path("moved")).unwrap();
     assert_eq!(dir.json("gate moved")["comparisons"], rows);

@@ -38,8 +38,9 @@ pub(super) fn write(page: &mut String, moved: &Moved, top: usize, width: usize) 
     }
 }
 
-fn conclusion(Moved { id, baseline, variant, difference }: &Moved) -> String {
+fn conclusion(Moved { id, condition, baseline, variant, difference }: &Moved) -> String {
     let Difference { quantity, unit, base, candidate, scaled_candidate, .. } = difference;
+    let id = condition.as_ref().map_or_else(|| id.to_string(), |condition| format!("{id} ({condition})"));
     let noun = if *quantity == Quantity::Allocation { "allocation" } else { "time" };
     let mut text = match difference.causes().first() {
         Some(cause) => {

@@ -52,12 +52,19 @@ fn page(profiles: &[Profiled<'_>], names_inputs: bool, top: usize) -> String {
     page
 }
 
-fn push_heading(page: &mut String, Profiled { input, id, summary }: &Profiled<'_>, names_input: bool) {
+fn push_heading(
+    page: &mut String,
+    Profiled { input, id, condition, summary }: &Profiled<'_>,
+    names_input: bool,
+) {
     page.push('\n');
     if names_input {
         page.extend([&printable(input), ": "]);
     }
     page.extend([&printable(&id.to_string()), "  ", id.mode.name()]);
+    if let Some(condition) = condition {
+        page.extend(["  ", &printable(condition)]);
+    }
     // `-prof stack` merges its forks, and is the only profiler with stacks that counts no samples.
     if summary.samples().is_some() || !summary.has_stacks() {
         page.extend(["  ", &counted(summary.forks.len(), "fork")]);

@@ -21,6 +21,7 @@ struct Document<'s, 'a> {
 struct Profile<'a> {
     #[serde(flatten)]
     id: Identity<'a>,
+    condition: Option<&'a str>,
     input: &'a str,
     forks: usize,
     quantity: &'static str,
@@ -67,6 +68,7 @@ struct UserMethod {
 struct Difference<'a> {
     #[serde(flatten)]
     id: Identity<'a>,
+    condition: Option<&'a str>,
     baseline: &'a str,
     variant: &'a str,
     quantity: &'static str,
@@ -111,11 +113,12 @@ fn quantity_name(quantity: Quantity) -> &'static str {
 }
 
 impl<'a> Profile<'a> {
-    fn of(Profiled { input, id, summary }: &'a Profiled<'_>) -> Self {
+    fn of(Profiled { input, id, condition, summary }: &'a Profiled<'_>) -> Self {
         let events = summary.events.len();
         let user_methods = summary.user_methods(&id.benchmark).into_iter();
         Self {
             id: Identity::from(*id),
+            condition: *condition,
             input,
             forks: summary.forks.len(),
             quantity: quantity_name(summary.quantity()),
@@ -157,9 +160,10 @@ impl<'a> Spot<'a> {
 }
 
 impl<'a> Difference<'a> {
-    fn of(Moved { id, baseline, variant, difference }: &'a Moved) -> Self {
+    fn of(Moved { id, condition, baseline, variant, difference }: &'a Moved) -> Self {
         Self {
             id: Identity::from(id),
+            condition: condition.as_deref(),
             baseline,
             variant,
             quantity: quantity_name(difference.quantity),

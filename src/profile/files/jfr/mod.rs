@@ -146,19 +146,33 @@ fn allocation_profile(recording: &Recording, start: f64) -> Option<Profile> {
     let kind = [Kind::AllocationSample, Kind::AllocationBuffer]
         .into_iter()
         .find(|&kind| recording.events.iter().any(|event| event.kind == kind))?;
-    let (mut stacks, mut threads_seen) = (Stacks::default(), HashSet::default());
-    let mut squares = 0.0;
-    for event in recording.events.iter().filter(|event| event.kind == kind) {
-        // A thread's first sample stands for all that it allocated before the recording began.
-        let is_first = threads_seen.insert(event.thread) && kind == Kind::AllocationSample;
-        let frames = recording.frames(event).chain([recording.name(event.class)]);
-        if !is_first && event.time >= start && stacks.add_allocation(frames, event.amount) {
-            squares += event.amount.powi(2);
+    let mut threads_seen = HashSet::default();
+    let mut events: Vec<&Event> = recording.events.iter().filter(|event| event.kind == kind).collect();
+    // A thread's first sample stands for all that it allocated before the recording began.
+    events.retain(|event| {
+        !(threads_seen.insert(event.thread) && kind == Kind::AllocationSample) && event.time >= start
+    });
+    let heaviest = if kind == Kind::AllocationSample { usual_weight_limit(&events) } else { f64::INFINITY };
+
+    let (mut stacks, mut squares) = (Stacks::default(), 0.0);
+    for event in events {
+        let weight = event.amount.min(heaviest);
+        if stacks.add_allocation(recording.frames(event).chain([recording.name(event.class)]), weight) {
+            squares += weight.powi(2);
         }
     }
     // Samples of unequal weight tell as much as this many of equal weight (Kish's effective sample size).
     let samples = if squares > 0.0 { stacks.total().powi(2) / squares } else { 0.0 };
     Some(stacks.into_profile(ALLOCATION_EVENT, Quantity::Allocation, samples))
+}
+
+/// The recorder samples in bursts, and the first sample after a pause stands for all the bytes since the
+/// last: often a thousand times the usual. Those bytes have nothing to do with that sample's stack, and a
+/// few such samples would drown the rest. So none weighs more than the 90th percentile.
+fn usual_weight_limit(samples: &[&Event]) -> f64 {
+    let mut weights: Vec<f64> = samples.iter().map(|sample| sample.amount).collect();
+    weights.sort_by(f64::total_cmp);
+    weights.get(weights.len() * 9 / 10).copied().unwrap_or(f64::INFINITY)
 }
 
 #[cfg(test)]
@@ -208,6 +222,24 @@ mod tests {
             shares(&events, Window::Whole),
             [[("a.B.large > new byte[]".to_owned(), 0.75), ("a.B.small > new byte[]".to_owned(), 0.25)]]
         );
+    }
+
+    #[test]
+    fn the_sample_after_a_pause_does_not_drown_the_others() {
+        let events: Vec<String> = (0..=20)
+            .map(|time| {
+                let (weight, method) =
+                    if time == 7 { ("90.0 MB", "a.B.rare") } else { ("64.0 kB", "a.B.usual") };
+                event(
+                    "ObjectAllocationSample",
+                    time,
+                    WORKER,
+                    &format!("objectClass = int[]\n  weight = {weight}"),
+                    &[method],
+                )
+            })
+            .collect();
+        assert_eq!(shares(&events, Window::Whole)[0][1], ("a.B.rare > new int[]".to_owned(), 0.05));
     }
 
     #[test]

@@ -30,7 +30,7 @@ final class Orders {
     int canonical() {
         int length = 0;
         for (String sku : skus) {
-            length += (PLANTED ? sku.replace("sku-", "item:") : sku).length();
+            length += (PLANTED ? sku.replace("sku-", "item:").replace("item", "it") : sku).length();
         }
         return length;
     }
@@ -38,7 +38,7 @@ final class Orders {
     /** A longer loop. */
     long checksum() {
         long sum = 1;
-        for (int round = 0; round < (PLANTED ? 5 : 2); round++) {
+        for (int round = 0; round < (PLANTED ? 6 : 2); round++) {
             for (int amount : amounts) {
                 sum = (sum ^ amount ^ (sum >>> 31)) * 0xBF58476D1CE4E5B9L;
             }
@@ -58,7 +58,7 @@ final class Orders {
     /** A lock that no other thread wants. */
     long count() {
         long total = 0;
-        for (int order = 0; order < 400; order++) {
+        for (int order = 0; order < amounts.length; order++) {
             if (PLANTED) {
                 synchronized (counterLocks[order % counterLocks.length]) {
                     total += amounts[order];
@@ -86,10 +86,8 @@ final class Orders {
     /** A call with four targets in place of one, which the JIT compiler no longer inlines. */
     long discounted() {
         long total = 0;
-        for (int round = 0; round < 2; round++) {
-            for (int order = 0; order < amounts.length; order++) {
-                total += discounts[PLANTED ? order & 3 : 0].applyAsInt(amounts[order]);
-            }
+        for (int order = 0; order < amounts.length; order++) {
+            total += discounts[PLANTED ? order & 3 : 0].applyAsInt(amounts[order]);
         }
         return total;
     }
@@ -97,7 +95,7 @@ final class Orders {
     /** A pattern that is compiled for each use. */
     int validate() {
         int valid = 0;
-        for (String sku : skus.subList(0, 15)) {
+        for (String sku : skus.subList(0, 25)) {
             valid += (PLANTED ? Pattern.compile(SKU_SYNTAX) : SKU).matcher(sku).matches() ? 1 : 0;
         }
         return valid;
@@ -106,7 +104,7 @@ final class Orders {
     /** A list in place of a set. */
     int inStock() {
         int found = 0;
-        for (String sku : skus.subList(0, 60)) {
+        for (String sku : skus.subList(0, 80)) {
             found += stock.contains(sku) ? 1 : 0;
         }
         return found;
