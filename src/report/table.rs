@@ -253,13 +253,9 @@ pub(super) fn is_only_shown(row: &Comparison) -> bool {
     row.better.is_none() && row.verdict == Verdict::Untested
 }
 
-/// How the allocation changed, where it did so clearly and has no row of its own.
-pub(super) fn allocation(_row: &Comparison) -> Option<Interval> {
-    None
-}
-
+/// Whether the row allocates clearly more, where allocation has no row of its own.
 pub(super) fn allocates_more(row: &Comparison) -> bool {
-    allocation(row).is_some_and(|change| change.estimate > 0.0)
+    row.allocation.is_some_and(|change| change.candidate > change.base)
 }
 
 /// Whether something is wrong with this row, or may be.
@@ -269,7 +265,7 @@ pub(super) fn needs_attention(row: &Comparison) -> bool {
 
 /// Whether a reader should hear of this row, be the news bad or good.
 pub(super) fn is_news(row: &Comparison) -> bool {
-    needs_attention(row) || row.verdict == Verdict::Improved || allocation(row).is_some()
+    needs_attention(row) || row.verdict == Verdict::Improved || row.allocation.is_some()
 }
 
 /// Failing rows first and good news last. Within those by verdict, and then the largest change.

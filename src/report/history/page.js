@@ -301,7 +301,9 @@ for (const figure of charts.keys()) watcher.observe(figure);
 for (const control of [filterBox, changedBox, spanBox]) control.addEventListener("input", applyFilter);
 document.addEventListener("click", revealLinkedChart);
 window.addEventListener("resize", drawNearCharts);
-window.addEventListener("beforeprint", () => charts.forEach((chart) => chart.draw()));
+window.addEventListener("beforeprint", () => {
+  for (const chart of charts.values()) chart.draw();
+});
 // A browser restores the controls when the reader comes back, but only after this script has run.
 window.addEventListener("pageshow", () => setTimeout(applyFilter));
 applyFilter();

@@ -14,7 +14,7 @@ const TICKS: [f64; 19] = [
 ];
 
 /// The least distance between two ticks, in percent of the axis.
-const TICK_SPACING: f64 = 19.0;
+const TICK_SPACING: f64 = 25.0;
 
 /// The axis reaches at least this far to each side of zero, and at most that far, in log ratios.
 const LEAST_REACH: f64 = 0.02;

@@ -29,6 +29,12 @@ const PLOTTED_ROWS: usize = 2000;
 /// How many rows get a flame graph.
 const FLAME_GRAPHS: usize = 20;
 
+/// A longer word than this may be broken, or it might not fit a phone.
+const LONGEST_FLAG: usize = 24;
+
+/// A name of up to this many bytes fits any column.
+const SHORT_NAME: usize = 14;
+
 /// A listing with more rows than this starts folded.
 const OPEN_LISTING_ROWS: usize = 60;
 
@@ -49,10 +55,7 @@ pub(super) fn render(report: &Report) -> String {
             (banner(&Conclusion::of(&table)))
             p.muted { (prose::about(&table).join(" ")) }
         }
-        @if let Some(matrix) = &matrix {
-            (listing(&matrix.listing()))
-            @if let Some(legend) = matrix.legend() { p.muted { (legend) } }
-        }
+        @if let Some(matrix) = &matrix { (at_a_glance(matrix)) }
         (rows::section(&table, &ordered, &cards))
         (listing(&listings::overall(&table)))
         (notes(&prose::notes(&table)))
@@ -107,16 +110,29 @@ fn banner(conclusion: &Conclusion<'_>) -> Markup {
             @for caution in &conclusion.headline.cautions { p { b { "Caution: " } (caution) "." } }
             @if !conclusion.findings.is_empty() {
                 ul { @for finding in &conclusion.findings {
-                    li { (finding.sentence) @for detail in &finding.details { div.detail { (detail) } } }
+                    li { (unbroken(&finding.sentence)) @for detail in &finding.details { div.detail { (detail) } } }
                 } }
             }
             @if let Some(blind_spot) = &conclusion.blind_spot { p { (blind_spot) } }
             @for (index, advice) in conclusion.advice.iter().enumerate() {
                 p {
                     @if index == 0 { b { "Next: " } }
-                    (advice.text)
-                    @if let Some(command) = &advice.command { " " code { (command) } }
+                    (unbroken(&advice.text))
+                    @if let Some(command) = &advice.command { code { (unbroken(command)) } }
                 }
+            }
+        }
+    }
+}
+
+/// Keeps a browser from breaking a line inside `->` or a flag such as `--budget`.
+fn unbroken(text: &str) -> Markup {
+    html! {
+        @for word in text.split_inclusive(' ') {
+            @if word.starts_with('-') && word.len() <= LONGEST_FLAG {
+                span.flag { (word.trim_end()) } @if word.ends_with(' ') { " " }
+            } @else {
+                (word)
             }
         }
     }
@@ -130,12 +146,34 @@ fn notes(notes: &[String]) -> Markup {
     }
 }
 
-fn listing(Listing { title, columns, rows }: &Listing) -> Markup {
+/// The matrix, with each figure in the colour of its verdict.
+fn at_a_glance(matrix: &Matrix<'_, '_>) -> Markup {
+    let listing = matrix.listing();
+    let first_place = listing.columns.len() - matrix.places.len();
+    let table = coloured_listing(&listing, |line, column| {
+        let row = column.checked_sub(first_place).and_then(|place| matrix.lines[line].rows[place]);
+        row.map_or(Tone::Neutral, Tone::of_row)
+    });
+    html! { (table) @if let Some(legend) = matrix.legend() { p.muted { (legend) } } }
+}
+
+fn listing(listing: &Listing) -> Markup {
+    coloured_listing(listing, |_, _| Tone::Neutral)
+}
+
+/// `tone_of` is asked for each cell, by the indices of its row and its column.
+fn coloured_listing(
+    Listing { title, columns, rows }: &Listing,
+    tone_of: impl Fn(usize, usize) -> Tone,
+) -> Markup {
     let table = html! {
         div.scroll { table.listing {
             thead { tr { @for column in columns { th.number[column.is_number] scope="col" { (column.head) } } } }
-            tbody { @for cells in rows {
-                tr { @for (cell, column) in cells.iter().zip(columns) { td.number[column.is_number] { (breakable(cell)) } } }
+            tbody { @for (line, cells) in rows.iter().enumerate() {
+                tr { @for (column, cell) in cells.iter().enumerate() {
+                    @let kind = if columns[column].is_number { "number " } else { "" };
+                    td class={ (kind) (class_of(tone_of(line, column))) } { (breakable(cell)) }
+                } }
             } }
         } }
     };
@@ -149,14 +187,19 @@ fn listing(Listing { title, columns, rows }: &Listing) -> Markup {
     }
 }
 
-/// Lets a long name break after its dots, before the browser has to break it anywhere.
+/// Lets a long name break after its dots and before its capitals, so that the browser need not break it
+/// just anywhere.
 fn breakable(name: &str) -> Markup {
-    html! {
-        @for (index, part) in name.split_inclusive('.').enumerate() {
-            @if index > 0 && part.starts_with(char::is_alphabetic) { wbr; }
-            (part)
-        }
+    let pairs = name.char_indices().skip(1).zip(name.chars());
+    let breaks = pairs.filter(|&((_, letter), before)| {
+        (before == '.' && letter.is_alphabetic()) || (before.is_lowercase() && letter.is_uppercase())
+    });
+    let mut ends = vec![0];
+    if name.len() > SHORT_NAME {
+        ends.extend(breaks.map(|((index, _), _)| index));
     }
+    ends.push(name.len());
+    html! { @for part in ends.windows(2) { @if part[0] > 0 { wbr; } (name[part[0]..part[1]]) } }
 }
 
 fn flame_graphs(table: &Table<'_>, rows: &[&Comparison]) -> Markup {

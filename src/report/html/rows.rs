@@ -112,7 +112,7 @@ impl Rows<'_, '_> {
         html! {
             tr data-verdict=(row.verdict.name()) data-attention[table::needs_attention(row)]
                 data-search=(search_terms(row)) hidden[index >= PAGE_OF_ROWS] {
-                td.name { (self.name(row)) @for detail in prose::row_details(row) { div.detail { (detail) } } }
+                td.name { (self.name(row, index)) @for detail in prose::row_details(row) { div.detail { (detail) } } }
                 @if self.has_conditions { td.variant { (row.condition().unwrap_or_default()) } }
                 @for &(field, class) in &self.columns {
                     td class=(class) data-value=[self.sort_value(field, row, index).map(|value| format!("{value:?}"))] {
@@ -131,9 +131,15 @@ impl Rows<'_, '_> {
     }
 
     /// The name links to the plot of the row's forks, where it has one.
-    fn name(&self, row: &Comparison) -> Markup {
+    fn name(&self, row: &Comparison, index: usize) -> Markup {
         let phrases = self.labels.phrases(&row.subject, &row.metric);
-        let benchmark = breakable(self.labels.benchmark(&row.subject));
+        let benchmark = self.labels.benchmark(&row.subject);
+        // Far down a long table, neat breaks are not worth the time that a browser takes to parse them.
+        let benchmark = if index < PLOTTED_ROWS {
+            breakable(benchmark)
+        } else {
+            html! { (benchmark) }
+        };
         html! {
             span {
                 @match self.cards.anchor_of(row) {

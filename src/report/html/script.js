@@ -160,9 +160,10 @@ function restoreView() {
 function revealTarget() {
   const target = document.getElementById(location.hash.slice(1));
   const fold = target?.closest("details");
-  if (target && fold && !fold.open) {
+  if (target && fold) {
     fold.open = true;
-    target.scrollIntoView();
+    // Plots out of sight have only a guessed height, so the browser's own jump can fall short.
+    requestAnimationFrame(() => target.scrollIntoView());
   }
 }
 

@@ -1,7 +1,7 @@
 //! One row in words: which benchmark, how much slower, and from what to what.
 
 use super::{as_sentence, cause};
-use crate::compare::{Basis, Comparison, Interval, Overall, SCORE, Sample, Verdict};
+use crate::compare::{AllocationChange, Basis, Comparison, Interval, Overall, SCORE, Sample, Verdict};
 use crate::model::NoteCode;
 use crate::model::words::counted;
 use crate::report::figures::{self, Scale};
@@ -25,6 +25,9 @@ pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> St
             format!("{name} is new: the earlier input has no result for it.")
         }
         Verdict::Added => format!("{name} is new: {baseline} has no result for it."),
+        _ if is_about_allocation(row) => {
+            format!("{name} {}.", row.allocation.map(allocation_in_words).unwrap_or_default())
+        }
         _ if row.base.is_none() => {
             let scale = Scale::of(row);
             format!("{name} is {} {}.", scale.score(row.candidate.as_deref()), scale.unit())
@@ -34,6 +37,21 @@ pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> St
             format!("{name} {}: {}{}.{}", claim(table, row), scores(row), likely(interval), on_limit(row))
         }
     }
+}
+
+/// Whether the only news of this row is what it allocates.
+fn is_about_allocation(row: &Comparison) -> bool {
+    row.allocation.is_some() && row.verdict > Verdict::Improved && !row.fails && !row.undecided
+}
+
+/// `allocates 32% more: 1000 -> 1320 B/op`
+fn allocation_in_words(AllocationChange { base, candidate, overhead }: AllocationChange) -> String {
+    let change = match overhead {
+        Some(overhead) => figures::worse_or_better(overhead.estimate, "more", "less"),
+        None if candidate > base => "more".to_owned(),
+        None => "less".to_owned(),
+    };
+    format!("allocates {change}: {base:.0} -> {candidate:.0} B/op")
 }
 
 /// What can be said of a row that has both its sides.
@@ -123,10 +141,9 @@ pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
     let reasons = row.notes.iter().filter(|note| is_reason(note.kind()));
     let mut details: Vec<String> = reasons.map(|note| as_sentence(note.message())).collect();
     details.extend(cause::sentences(row));
-    if let Some(allocation) = table::allocation(row) {
-        let also = if row.verdict <= Verdict::Suspect && allocation.estimate > 0.0 { "also " } else { "" };
-        let change = figures::worse_or_better(allocation.estimate, "more", "less");
-        details.push(format!("It {also}allocates {change}{}.", likely(Some(allocation))));
+    if let Some(allocation) = row.allocation.filter(|_| !is_about_allocation(row)) {
+        let also = if row.verdict <= Verdict::Suspect && table::allocates_more(row) { "also " } else { "" };
+        details.push(format!("It {also}{}.", allocation_in_words(allocation)));
     }
     details
 }

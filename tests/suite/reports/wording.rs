@@ -99,6 +99,50 @@ fn a_cause_stands_under_its_finding() {
 }
 
 #[test]
+fn a_clear_change_in_allocation_is_mentioned_and_does_not_fail() {
+    let side = |time, bytes| {
+        let mut allocation = steady("", bytes)["primaryMetric"].take();
+        allocation["scoreUnit"] = "B/op".into();
+        [and(steady("a.B.c", time), json!({"secondaryMetrics": {"gc.alloc.rate.norm": allocation}}))]
+    };
+    let said = ["c allocates 32% more: 1000 -&gt; 1320 B/op.", "only with --metric gc.alloc.rate.norm"];
+    let page =
+        sides(side(10.0, 1000.0), side(10.0, 1320.0)).run("gate a b --format markdown").ends(0, &said).out;
+    assert!(page.starts_with("### ⚠️ PASSED: no clear slowdown above 5% in 1 benchmark; 1 allocates more."));
+    sides(side(10.0, 1000.0), side(20.0, 1320.0)).run("gate a b").ends(1, &["It also allocates 32% more"]);
+}
+
+#[test]
+fn memory_is_shown_in_mebibytes() {
+    let side = |mebibytes: f64| {
+        let mut memory = steady("", mebibytes * 1_048_576.0)["primaryMetric"].take();
+        memory["scoreUnit"] = "B".into();
+        [and(steady("a.B.c", 10.0), json!({"secondaryMetrics": {"rss.peak": memory}}))]
+    };
+    sides(side(100.0), side(125.0))
+        .run("gate a b --metric rss.peak")
+        .ends(1, &["c (rss.peak) is 25% worse: 100.00 -> 125.00 MiB"]);
+}
+
+#[test]
+fn a_run_that_left_a_row_undecided_says_how_to_go_on() {
+    // The run has three forks a side of this benchmark, and a limit of four.
+    for (limit, advice) in [(4, "Repeat the same jmhstat run command"), (3, "--max-forks 6 and a new --out")]
+    {
+        let stored =
+            |name: &str| std::fs::read_to_string(format!("{ROOT}/tests/fixtures/run-1/{name}")).unwrap();
+        let manifest =
+            stored("manifest.json").replace("\"max_forks\": 4", &format!("\"max_forks\": {limit}"));
+        Dir::new()
+            .with("run/manifest.json", manifest)
+            .with("run/a.json", stored("a.json"))
+            .with("run/b.json", stored("b.json"))
+            .run("gate run --include sleeping --budget 650 --fail-on inconclusive")
+            .ends(1, &["needs more forks", advice, "geometric mean of its forks"]);
+    }
+}
+
+#[test]
 fn the_rows_with_too_few_forks_are_counted_as_the_json_has_them() {
     let side = |level: f64| {
         [1, 1, 2, 2, 2, 5].into_iter().enumerate().map(move |(index, forks)| {
