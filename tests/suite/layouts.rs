@@ -73,7 +73,7 @@ fn no_stored_fault_comes_back() {
 #[test]
 fn every_layout_shows_that_the_time_doubled() {
     let pastes = [
-        "| Benchmark | This PR | master | Change |\n|-|-|-|-|\n| fire | **20.0 ± 0.1 ns/op** | 10.0 ± 0.1 ns/op | +100% |",
+        "| Benchmark | This PR | master | Change, in %, rounded |\n|-|-|-|-|\n| fire | **20.0 ± 0.1 ns/op** | 10.0 ± 0.1 ns/op | +100% |",
         "| Test | size | Before (ops/s) | After (ops/s) | Ratio |\n|-|-|-|-|-|\n| fire | 8 | 2,000.5 | 1,000.25 | 0.5x |",
         "Scores in ns/op:\n\n| size | old | new |\n|-|-|-|\n| 8 | 10.0 ± 1% | 20.0 ± 1% |",
         "Benchmark\tSIZE\tUnit\tBefore\tError\tAfter\tError\tUplift\nfire\t8\tops/ms\t20.00\t0.10\t10.00\t0.10\t0.50",

@@ -62,12 +62,12 @@ fn possible_header(line: &str, number: u64) -> Option<Columns> {
     let text = without_prefix(line);
     let first_word = text.split([' ', '\t', '|', ',', ';', '*', '`']).next()?.trim_matches('"');
     let starts_with_name = heading::is_name(first_word);
-    if !starts_with_name && memchr::memchr2(b'|', b'\t', line.as_bytes()).is_none() {
+    let is_drawn = memchr::memchr2(b'|', b'\t', line.as_bytes()).is_some();
+    if !starts_with_name && !is_drawn {
         return None;
     }
-    let separated = Separator::all_in(line)
-        .filter(|separator| starts_with_name || !separator.is_csv())
-        .find_map(|separator| {
+    let separated =
+        Separator::all_in(line).filter(|separator| !(is_drawn && separator.is_csv())).find_map(|separator| {
             let cells = separator.split(line);
             // Pipes may also be drawn between groups of columns that spaces separate.
             let is_header = cells.iter().all(|cell| !cell.contains("  ") && !is_score(cell));
