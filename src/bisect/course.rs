@@ -163,7 +163,9 @@ impl Course<'_, '_> {
             Err(Halt::Stopped) => self.is_stopped = true,
             Err(Halt::Failed(error)) => return Err(error),
         }
-        for (place, outcome) in search.outcomes() {
+        let mut outcomes = search.outcomes();
+        outcomes.sort();
+        for (place, outcome) in outcomes {
             let worst = self.tested.entry(line[place].clone()).or_insert(outcome);
             *worst = outcome.max(*worst);
         }

@@ -45,7 +45,7 @@ pub(crate) struct Bisection {
     pub good: Commit,
     pub bad: Commit,
     pub culprits: Vec<Culprit>,
-    /// Each commit that was tried, the oldest first.
+    /// Each commit that was tried, in the order of history. Those of merged branches come last.
     pub tested: Vec<(Commit, Outcome)>,
     /// Whether it was interrupted, or met the time limit.
     pub is_unfinished: bool,
