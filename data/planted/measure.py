@@ -3,10 +3,11 @@
 
 Usage: measure.py JMHSTAT JAR OUT [REPEATS]
 
-Each repeat runs the suite without and with its slowdowns, into a folder under OUT. Unchanged code
-hardly ever regresses, and so would never be profiled. To test it all the same, each repeat is judged
-again with the base's profiled forks dealt out to both sides: the verdict says that the benchmark
-regressed, but the profiles are of the same code.
+Each repeat runs the suite without and with its slowdowns, into a folder under OUT. A folder that is
+already complete is not measured again.
+
+Unchanged code hardly ever regresses, and so would never be profiled. To test it all the same, each
+folder is judged twice more with its verdicts kept and its profiles replaced by those of unchanged code.
 """
 
 import json
@@ -14,6 +15,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -49,25 +51,45 @@ def measure(jmhstat: str, jar: str, folder: Path) -> list[Row]:
     return regressed_rows([jmhstat, "run", jar, *variants, *lenient, "--explain", "--out", str(folder)])
 
 
-def judge_with_unchanged_profiles(jmhstat: str, folder: Path) -> list[Row]:
-    store = json.loads((folder / PROFILES).read_text())
-    halves = [
+def bystanders_only(fork: Row) -> Row:
+    time = next(profile for profile in fork["profiles"] if not profile["is_allocation"])
+    stacks = [(frames, share) for frames, share in time["stacks"] if "Bystanders" in frames]
+    samples = round(time["samples"] * sum(share for _, share in stacks))
+    return {**fork, "profiles": [{**time, "stacks": stacks, "samples": samples}]}
+
+
+def all_forks_a_side(bases: list[Row]) -> list[Row]:
+    """Each benchmark's bystanders against those of the next, which are the same code in other JVMs."""
+    bases = [record for record in bases if not record["benchmark"].endswith("onlyMethod")]
+    return [
+        {**record, "variant": variant, "forks": [bystanders_only(fork) for fork in source["forks"]]}
+        for record, following in zip(bases, bases[1:] + bases[:1])
+        for variant, source in [("base", record), ("slow", following)]
+    ]
+
+
+def half_the_forks_a_side(bases: list[Row]) -> list[Row]:
+    """The base's forks dealt out to both sides, which usually leaves each side with one."""
+    return [
         {**record, "variant": variant, "forks": record["forks"][start::2]}
-        for record in store["records"]
-        if record["variant"] == "base"
+        for record in bases
         for start, variant in enumerate(["base", "slow"])
     ]
+
+
+def judge_unchanged(jmhstat: str, folder: Path, deal: Callable[[list[Row]], list[Row]]) -> list[Row]:
+    store = json.loads((folder / PROFILES).read_text())
+    records = deal([record for record in store["records"] if record["variant"] == "base"])
     copy = folder.with_name(f"{folder.name}-unchanged")
     shutil.copytree(folder, copy, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.jfr"))
-    (copy / PROFILES).write_text(json.dumps({**store, "records": halves}))
-    return regressed_rows([jmhstat, "gate", str(copy)])
+    (copy / PROFILES).write_text(json.dumps({**store, "records": records}))
+    profiled = {record["benchmark"] for record in records}
+    return [row for row in regressed_rows([jmhstat, "gate", str(copy)]) if row["benchmark"] in profiled]
 
 
-def table_row(benchmark: str, planted: list[Row], unchanged: list[Row]) -> str:
+def table_row(benchmark: str, trials: list[list[Row]]) -> str:
     method = f"shop.Orders.{SLOWED_METHODS[benchmark]}"
-    planted, unchanged = (
-        [row for row in rows if row["benchmark"].endswith(f".{benchmark}")] for rows in (planted, unchanged)
-    )
+    planted, *unchanged = ([row for row in rows if row["benchmark"].endswith(f".{benchmark}")] for rows in trials)
     causes = [[cause["symbol"] for cause in row["causes"]] for row in planted]
     overheads = [row["overhead"]["estimate"] for row in planted]
     cells = [
@@ -75,7 +97,7 @@ def table_row(benchmark: str, planted: list[Row], unchanged: list[Row]) -> str:
         f"{statistics.median(overheads):+.0%}" if overheads else "-",
         f"{sum(named[:1] == [method] for named in causes)} of {len(planted)}",
         f"{sum(any('Bystanders' in name for name in named) for named in causes)} of {len(planted)}",
-        f"{sum(bool(row['causes']) for row in unchanged)} of {len(unchanged)}",
+        *(f"{sum(bool(row['causes']) for row in rows)} of {len(rows)}" for rows in unchanged),
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -87,11 +109,16 @@ def main() -> None:
     repeats = int(sys.argv[4]) if len(sys.argv) == 5 else DEFAULT_REPEATS
     folders = [Path(out, str(repeat + 1)) for repeat in range(repeats)]
     planted = [row for folder in folders for row in measure(jmhstat, jar, folder)]
-    unchanged = [row for folder in folders for row in judge_with_unchanged_profiles(jmhstat, folder)]
-    print("| Benchmark | Slowdown | True method first | A bystander named | Any cause in unchanged code |")
-    print("|---|--:|--:|--:|--:|")
+    unchanged = [
+        [row for folder in folders for row in judge_unchanged(jmhstat, folder, deal)]
+        for deal in (all_forks_a_side, half_the_forks_a_side)
+    ]
+    print(
+        "| Benchmark | Slowdown | True method first | Bystander named | Cause in unchanged code | With half the forks |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
     for benchmark in SLOWED_METHODS:
-        print(table_row(benchmark, planted, unchanged))
+        print(table_row(benchmark, [planted, *unchanged]))
 
 
 if __name__ == "__main__":
