@@ -1,4 +1,7 @@
 //! Writes a file whole or not at all.
+//!
+//! The content is first staged in a temporary file beside its target, and then moved into place. Staging
+//! several files before moving any means that a full disk replaces none of them.
 
 use crate::error::{Error, Result};
 use std::io::{self, Write};

@@ -84,7 +84,7 @@ pub(super) struct Limits {
     /// An expected overhead: fail only where significantly above it; repeatable
     #[arg(long, value_name = "[VARIANT=]PERCENT", help_heading = "What fails")]
     pub budget: Vec<Written<Budget>>,
-    /// What fails besides regressed: missing, failed, suspect, inconclusive, untested, or none [default: missing,failed]
+    /// What fails besides regressed: missing, failed, suspect, inconclusive, untested, growth, or none [default: missing,failed]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "What fails")]
     pub fail_on: Vec<Written<FailOn>>,
     /// Options and rules from this file; flags override it [default: jmhstat.toml, if there is one]

@@ -70,7 +70,7 @@ impl Settings {
     /// A run's own options replace those of a file that was only found, so that its verdicts repeat anywhere.
     pub fn config(self, of_run: Option<Config>) -> Config {
         let Config { against, format, report, .. } = self.found.clone();
-        self.explicit.over(of_run.map_or(self.found, |own| Config { against, format, report, ..own }))
+        self.explicit.over(of_run.map_or(self.found, |stored| Config { against, format, report, ..stored }))
     }
 }
 
@@ -84,13 +84,17 @@ fn file(path: &Path) -> Result<Config> {
     };
     let text = File::open(path).map(decoded).and_then(std::io::read_to_string).map_err(Error::io(path))?;
     let mut config = Config::parse(&text).map_err(|error| error.in_file(path.display()))?;
-    let beside = |own: &Path| path.with_file_name(own).display().to_string();
     for report in config.report.iter_mut().flat_map(|list| &mut list.0) {
-        report.value = beside(Path::new(&report.value));
+        report.value = beside(path, Path::new(&report.value));
     }
     for input in config.against.iter_mut().flat_map(|list| &mut list.0) {
-        let (label, own) = labelled(Path::new(&input.value));
-        input.value = label.map_or_else(String::new, |label| label + "=") + &beside(&own);
+        let (label, relative) = labelled(Path::new(&input.value));
+        input.value = label.map_or_else(String::new, |label| label + "=") + &beside(path, &relative);
     }
     Ok(config)
+}
+
+/// The path that `relative` stands for in the file `config`.
+fn beside(config: &Path, relative: &Path) -> String {
+    config.with_file_name(relative).display().to_string()
 }

@@ -188,7 +188,7 @@ impl<'a> Drafter<'_, 'a> {
         };
         row.change = ratio.filter(|_| earlier.is_none()).map(|ratio| ratio - 1.0);
         let Some(better) = row.better else {
-            let message = "totals, percentiles and metrics of unknown direction are only shown; a rule's `direction` gates them";
+            let message = "this metric is shown but not judged; a rule in jmhstat.toml with a `direction` would gate it";
             row.notes.push(Note::new(NoteCode::OnlyShown, message));
             return None;
         };

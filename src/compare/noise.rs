@@ -66,7 +66,7 @@ impl Noise {
     pub fn assumption(&self, sample: &Sample) -> Option<Note> {
         (sample.forks.is_none() && self.typical > 0.0).then(|| {
             let message =
-                format!("the table does not say how many forks ran; {} assumed (--forks)", sample.forks_used);
+                format!("the table does not say how many forks ran, so the test assumes {}; give the true number with --forks", sample.forks_used);
             Note::new(NoteCode::ForksAssumed, message)
         })
     }
@@ -76,6 +76,6 @@ fn why_no_spread(sample: &Sample) -> Note {
     if sample.count.is_none() && sample.error.is_some() {
         Note::new(NoteCode::NoCount, "the table has no Cnt; supply it with --count")
     } else {
-        Note::new(NoteCode::NoError, "the input gives no Error to test with")
+        Note::new(NoteCode::NoError, "the input gives no error for the score, so it cannot be tested; use JMH's log or JSON")
     }
 }

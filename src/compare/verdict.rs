@@ -129,7 +129,10 @@ fn why_only_suspect(row: &Comparison, rule: Option<&StoppingRule>, options: &Opt
     if rule.is_some_and(|rule| row.forks() < rule.first_look()) {
         Note::new(NoteCode::SuspectEarly, "it looks worse, but too few rounds have run to be sure")
     } else if row.test(options.test).is_some_and(|test| test.p < options.alpha) {
-        let message = "it looks worse, but among this many comparisons one can look that bad by chance";
+        let message = match rule {
+            Some(_) => "it looks worse, but more forks are needed to be sure",
+            None => "it looks worse, but among this many comparisons one can look that bad by chance",
+        };
         Note::new(NoteCode::SuspectAlone, message)
     } else {
         let message =

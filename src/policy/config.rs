@@ -1,4 +1,7 @@
-//! Options as a user writes them: the keys of `jmhstat.toml`.
+//! Options as a user writes them, which are the keys of `jmhstat.toml` and the flags of the same names.
+//!
+//! Every key is optional here, so that one [`Config`] can be laid over another. Each value keeps the text
+//! that it was parsed from, because a run's manifest stores its options as the user wrote them.
 
 use super::{
     Budget, By, Correction, FailOn, Format, Level, Options, Pattern, Percent, Rule, Rules, TestKind,
@@ -120,6 +123,11 @@ pub(crate) struct Config {
     pub jar: Option<Written<String>>,
 }
 
+/// The line that a byte of `text` is on.
+fn line_at(text: &str, offset: usize) -> u64 {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u64 + 1
+}
+
 /// The line on which the rule with this index begins.
 fn line_of_rule(text: &str, index: usize) -> u64 {
     let mut heads = text.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with("[[rule]]"));
@@ -128,10 +136,8 @@ fn line_of_rule(text: &str, index: usize) -> u64 {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
-        let line_at =
-            |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u64 + 1;
         let config: Self = toml::from_str(text).map_err(|error| {
-            Error::usage(error.message().trim()).at_line(line_at(error.span().map_or(0, |span| span.start)))
+            Error::usage(error.message().trim()).at_line(line_at(text, error.span().map_or(0, |span| span.start)))
         })?;
         if let Some(version) = config.version.filter(|&version| version > VERSION) {
             return Err(Error::usage(format!(
@@ -217,7 +223,11 @@ impl Config {
                 .collect(),
             include: values(&self.include).unwrap_or_default(),
             exclude: values(&self.exclude).unwrap_or_default(),
-            fail_on: values(&self.fail_on).unwrap_or(defaults.fail_on),
+            fail_on: match values(&self.fail_on) {
+                // Asking for growth alone must not let a crashed benchmark pass.
+                Some(chosen) if chosen == [FailOn::Growth] => [defaults.fail_on, chosen].concat(),
+                chosen => chosen.unwrap_or(defaults.fail_on),
+            },
             rules: Rules::new(self.rule.clone().unwrap_or_default()),
             notes: self.doubts(&budgets),
         }

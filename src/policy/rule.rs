@@ -1,4 +1,7 @@
-//! Rules: exceptions to the options, for the rows that they match.
+//! The rules of `jmhstat.toml`, which make exceptions to the options for the rows that they match.
+//!
+//! A row starts with the [`Terms`] of its variant. Each matching rule then overrides the terms that it
+//! sets, in the order of the file.
 
 use super::config::Written;
 use super::{Pattern, Percent};

@@ -1,4 +1,5 @@
-//! The values of options, each with the one parser that flags and files share.
+//! The values that options can take. Each has one parser, which flags and `jmhstat.toml` share, so that
+//! both accept the same spellings and give the same errors.
 
 use regex::Regex;
 use serde::Serialize;

@@ -1,4 +1,6 @@
-//! What a jar can run. JMH's own listing decides which benchmarks a pattern selects and spells
+//! What a jar can run.
+//!
+//! JMH's own listing decides which benchmarks a pattern selects and spells
 //! their parameters; the jar's `META-INF/BenchmarkList` adds their modes and `@Fork` flags.
 
 use super::arguments;

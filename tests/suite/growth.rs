@@ -25,6 +25,8 @@ fn growth_between_jdks_fails_only_when_asked_and_even_within_a_budget() {
     let gated = dir.run(&format!("{line} --fail-on growth")).ends(1, &[]).json();
     assert_eq!((&informed["comparisons"], &informed["overall"]), (&gated["comparisons"], &gated["overall"]));
 
+    assert_eq!(gated["settings"]["fail_on"], json!(["missing", "failed", "growth"]));
+
     let growth = &gated["growth"][0];
     assert_eq!(
         json!([growth["across"], growth["verdict"], growth["fails"]]),

@@ -2,7 +2,7 @@
 //!
 //! In a `console` block, a line that starts with `$ jmhstat` is run in the project's root, and the
 //! lines below it must be in its output, in order; `...` stands for lines left out. In other blocks
-//! a command may name the reader's own files, so it must only be accepted by the argument parser.
+//! a command may name the reader's own files, so it may fail for want of those, but for no other reason.
 
 use crate::common::*;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
@@ -59,11 +59,11 @@ fn shown_output_is_real() {
 #[test]
 fn every_command_is_one_that_jmhstat_accepts() {
     let command = regex::Regex::new(
-        r"(?m)(?:^|[ '/])jmhstat ((?:gate|compare|show|profile|run|man|completions) [^#<>|\n]*)",
+        r"(?m)(?:^|[ '/])jmhstat ((?:gate|compare|show|profile|run|bisect|history|record|man|completions) [^#<>|\n]*)",
     )
     .unwrap();
     let helps =
-        ["", "gate", "compare", "show", "profile", "run"].map(|name| jmhstat(&format!("{name} --help")).out);
+        ["", "gate", "compare", "show", "profile", "run", "history"].map(|name| jmhstat(&format!("{name} --help")).out);
     let texts = blocks(&["sh", "yaml", "groovy"])
         .into_iter()
         .chain(helps.map(|help| help.split_once("Example").unwrap().1.to_owned()));
@@ -72,7 +72,9 @@ fn every_command_is_one_that_jmhstat_accepts() {
         for found in command.captures_iter(&text).filter(|found| shlex::split(&found[1]).is_some()) {
             // In the help, two spaces part an example from its description.
             let ran = Dir::new().run(found[1].split("  ").next().unwrap());
-            assert!(!ran.err.contains("--help"), "{}: {}", &found[1], ran.err);
+            // The directory is empty, so a valid command can fail only for want of the reader's own files.
+            let lacks_input = ["No such file", "stdin: is empty", "git repository"].iter().any(|cause| ran.err.contains(cause));
+            assert!(ran.code == 0 || (ran.code == 2 && lacks_input), "{}: {}", &found[1], ran.err);
             count += 1;
         }
     }

@@ -30,6 +30,9 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_FACTOR: u32 = 10;
 
+/// The same for a fork to start, since a static initialiser can wait for a lock too.
+const PATIENCE_AT_THE_START: Duration = Duration::from_secs(120);
+
 /// How many turns, after the first with its setup, show how long a call of the benchmark takes.
 const TURNS_TO_JUDGE: usize = 3;
 
@@ -152,11 +155,15 @@ impl Conductor<'_> {
         place: usize,
         Started { mut jmh, mut doorway }: Started,
     ) -> std::result::Result<Fork, Halt> {
-        let admitted = self.stop.wait_for(|| match doorway.admit()? {
-            None => Ok(jmh.try_wait()?.map(|_| None)),
-            channel => Ok(Some(channel)),
+        let deadline = Instant::now() + PATIENCE_AT_THE_START;
+        let admitted = self.stop.wait_for(|| {
+            Ok(match doorway.admit()? {
+                Some(channel) => Some(Ok(channel)),
+                None if jmh.try_wait()?.is_some() => Some(Err(Obstacle::EndedEarly(place))),
+                None => (Instant::now() > deadline).then_some(Err(Obstacle::Blocked)),
+            })
         })?;
-        let mut channel = admitted.ok_or(Obstacle::Stopped)?.ok_or(Obstacle::EndedEarly(place))?;
+        let mut channel = admitted.ok_or(Obstacle::Stopped)??;
         loop {
             match self.receive(&mut channel, None)? {
                 Message::HasIterationFixtures if self.requirements.is_some() => {
