@@ -133,8 +133,10 @@ fn with_progress<T>(reader: &Reader, paths: &[PathBuf], work: impl FnOnce() -> T
     {
         return work();
     }
-    let size: Option<u64> =
-        paths.iter().map(|path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())).sum();
+    let size: Option<u64> = paths
+        .iter()
+        .map(|path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()))
+        .sum();
     let (done, waiting) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {

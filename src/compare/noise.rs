@@ -4,12 +4,15 @@
 //! level of its own. The other takes every iteration as independent, as JMH's error bars do.
 
 use super::sample::Sample;
-use crate::model::{Note, NoteCode};
+use crate::model::{Note, NoteCode, Unit};
 use crate::policy::TestKind;
 use crate::stats::Mean;
 
 /// Fewer iterations than this say nothing of their own scatter.
 const FEWEST_ITERATIONS: u64 = 3;
+
+/// By about this much does the memory of one JVM differ from that of the next.
+const NOISE_OF_SIZES: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Noise {
@@ -38,8 +41,7 @@ impl Noise {
             return Err(Note::new(NoteCode::TooFewIterations, message));
         }
         let (score, spread) = sample.score.zip(sample.spread).ok_or_else(|| why_no_spread(sample))?;
-        // Allocation is counted and not timed, so one JVM agrees with the next.
-        let typical = if sample.unit.is_bytes_per_op() { 0.0 } else { fork_noise };
+        let typical = typical_noise(&sample.unit, fork_noise);
         let forks = f64::from(sample.forks_used.max(1));
         let by_forks = if has_iterations {
             Mean::of_forks(score, &sample.iterations, typical)
@@ -72,10 +74,24 @@ impl Noise {
     }
 }
 
+/// Allocation is counted and not timed, so one JVM agrees with the next. Their sizes nearly do.
+fn typical_noise(unit: &Unit, fork_noise: f64) -> f64 {
+    if unit.is_bytes_per_op() {
+        0.0
+    } else if unit.is_bytes() {
+        fork_noise.min(NOISE_OF_SIZES)
+    } else {
+        fork_noise
+    }
+}
+
 fn why_no_spread(sample: &Sample) -> Note {
     if sample.count.is_none() && sample.error.is_some() {
         Note::new(NoteCode::NoCount, "the table has no Cnt; supply it with --count")
     } else {
-        Note::new(NoteCode::NoError, "the input gives no error for the score, so it cannot be tested; use JMH's log or JSON")
+        Note::new(
+            NoteCode::NoError,
+            "the input gives no error for the score, so it cannot be tested; use JMH's log or JSON",
+        )
     }
 }

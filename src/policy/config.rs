@@ -137,7 +137,8 @@ fn line_of_rule(text: &str, index: usize) -> u64 {
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let config: Self = toml::from_str(text).map_err(|error| {
-            Error::usage(error.message().trim()).at_line(line_at(text, error.span().map_or(0, |span| span.start)))
+            Error::usage(error.message().trim())
+                .at_line(line_at(text, error.span().map_or(0, |span| span.start)))
         })?;
         if let Some(version) = config.version.filter(|&version| version > VERSION) {
             return Err(Error::usage(format!(

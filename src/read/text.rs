@@ -231,7 +231,8 @@ impl Text {
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
         // Within a block, a benchmark may print whatever it likes.
-        if !self.log.is_in_block() && !self.in_profile && !(is_detail && line.contains(" = ")) {
+        let is_statistic = is_detail && line.contains(" = ");
+        if !self.log.is_in_block() && !self.in_profile && !is_statistic {
             self.unread.extend(Unread::if_result(line, number));
         }
         let is_header_comment =

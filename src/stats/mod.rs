@@ -14,7 +14,7 @@ mod spending;
 mod student;
 mod trend;
 
-pub(crate) use contrast::{Estimate, Test};
+pub(crate) use contrast::Estimate;
 pub(crate) use correction::{benjamini_hochberg, holm};
 pub(crate) use mean::{Mean, Spread, average};
 pub(crate) use paired::{mean_of_rounds, paired_log_ratio, typical_log_ratio};

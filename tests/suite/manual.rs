@@ -62,8 +62,8 @@ fn every_command_is_one_that_jmhstat_accepts() {
         r"(?m)(?:^|[ '/])jmhstat ((?:gate|compare|show|profile|run|bisect|history|record|man|completions) [^#<>|\n]*)",
     )
     .unwrap();
-    let helps =
-        ["", "gate", "compare", "show", "profile", "run", "history"].map(|name| jmhstat(&format!("{name} --help")).out);
+    let helps = ["", "gate", "compare", "show", "profile", "run", "history"]
+        .map(|name| jmhstat(&format!("{name} --help")).out);
     let texts = blocks(&["sh", "yaml", "groovy"])
         .into_iter()
         .chain(helps.map(|help| help.split_once("Example").unwrap().1.to_owned()));
@@ -73,7 +73,9 @@ fn every_command_is_one_that_jmhstat_accepts() {
             // In the help, two spaces part an example from its description.
             let ran = Dir::new().run(found[1].split("  ").next().unwrap());
             // The directory is empty, so a valid command can fail only for want of the reader's own files.
-            let lacks_input = ["No such file", "stdin: is empty", "git repository"].iter().any(|cause| ran.err.contains(cause));
+            let lacks_input = ["No such file", "stdin: is empty", "git repository"]
+                .iter()
+                .any(|cause| ran.err.contains(cause));
             assert!(ran.code == 0 || (ran.code == 2 && lacks_input), "{}: {}", &found[1], ran.err);
             count += 1;
         }

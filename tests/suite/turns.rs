@@ -34,7 +34,11 @@ fn forks_alternate_and_a_waiting_one_does_nothing_at_all() {
     // running, the letter would change with nearly every write.
     let trace = dir.read("trace").into_bytes();
     let (stretches, turns) = (trace.chunk_by(|a, b| a == b).count(), forks(&dir, "a").len() * 3 * (8 + 24));
-    assert!(stretches >= turns / 2 && trace.len() > 3 * stretches, "{} writes in {stretches} stretches", trace.len());
+    assert!(
+        stretches >= turns / 2 && trace.len() > 3 * stretches,
+        "{} writes in {stretches} stretches",
+        trace.len()
+    );
 }
 
 #[test]

@@ -134,7 +134,7 @@ impl Group {
             return Ok(vec![Part { section: Section::new(self.captions, common_side), rows: self.rows }]);
         }
         let mut times_seen = HashMap::default();
-        let mut parts: OrderedMap<(Option<String>, usize), Vec<(Row, u64)>> = OrderedMap::default();
+        let mut parts: OrderedMap<(Option<String>, usize), Vec<_>> = OrderedMap::default();
         for (row, line) in self.rows {
             let side = row.side.clone().filter(|_| repeats == Repeats::BySide);
             let times = times_seen.entry((side.clone(), row.id.clone(), row.metric.clone())).or_insert(0);
