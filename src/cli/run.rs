@@ -22,7 +22,8 @@ use std::time::Duration;
 const DEFAULT_FOLDER: &str = "jmhstat-run";
 
 /// The flags of `run`, each with a value, that a bisection should not repeat.
-const NOT_FOR_BISECT: [&str; 6] = ["--git", "--out", "--report", "--format", "--time-limit", "--against"];
+const NOT_FOR_BISECT: [&str; 7] =
+    ["--git", "--baseline", "--out", "--report", "--format", "--time-limit", "--against"];
 
 const HELP: &str = "\
 Examples:

@@ -65,7 +65,8 @@ pub(super) fn choose(
             }
             (0, true)
         }
-        By::File => (0, check_order(inputs, &split.variants)?),
+        // Whoever names files on a command line says by their order which is the base.
+        By::File => check_order(inputs, &split.variants).map(|()| (0, true))?,
         By::Threads | By::Jdk => (0, starts_with_lowest(&split.variants)),
         By::Table | By::Class | By::Method | By::Param(_) => match told_by_leanings(&split.leanings) {
             Some(base) => (base, !split.is_doubtful),
@@ -125,18 +126,17 @@ fn starts_with_lowest(variants: &[String]) -> bool {
     numbers[1..].iter().all(|later| *later > numbers[0])
 }
 
-/// Refuses to take the first file as the base where the names say that a later one is. Returns
-/// whether the names say that the first is.
-fn check_order(inputs: &[Results], variants: &[String]) -> Result<bool> {
+/// Refuses to take the first file as the base where the names say that a later one is.
+fn check_order(inputs: &[Results], variants: &[String]) -> Result<()> {
     let weights = weights(inputs);
-    let Some(rival) = (1..weights.len()).min_by_key(|&input| weights[input]) else { return Ok(true) };
+    let Some(rival) = (1..weights.len()).min_by_key(|&input| weights[input]) else { return Ok(()) };
     if weights[0] - weights[rival] >= CONTRADICTION {
         return Err(Error::usage(format!(
             "{:?} comes first, which would make it the base, but the names suggest {:?}; say which with --baseline",
             variants[0], variants[rival]
         )));
     }
-    Ok(weights[0] < weights[rival])
+    Ok(())
 }
 
 /// The input that the paths or labels name as the base, whatever its place.
@@ -182,27 +182,26 @@ fn weight(word: &str) -> i32 {
 mod tests {
     use super::*;
 
-    /// Whether the names tell that the first is the base; `None` where they contradict that.
-    fn tell(names: [&str; 2]) -> Option<bool> {
+    fn accepts(names: [&str; 2]) -> bool {
         let inputs = names.map(|name| Results { name: name.to_owned(), ..Results::default() });
-        check_order(&inputs, &names.map(str::to_owned)).ok()
+        check_order(&inputs, &names.map(str::to_owned)).is_ok()
     }
 
     #[test]
-    fn names_confirm_the_order_contradict_it_or_say_nothing() {
+    fn only_an_order_that_the_names_contradict_is_refused() {
         for (names, want) in [
-            (["after.json", "before.json"], None),
-            (["new/r.json", "old/r.json"], None),
-            (["pr-12.log", "main.log"], None),
-            (["a.txt", "baseline.txt"], None),
-            (["/new/after", "/new/x"], None),
-            (["before.json", "after.json"], Some(true)),
-            (["/old/new/old.csv", "/old/new/new.csv"], Some(true)),
-            (["main.log", "b.log"], Some(true)),
-            (["new-gc/a.json", "new-gc/b.json"], Some(false)),
-            (["a.log", "main.log"], Some(false)),
+            (["after.json", "before.json"], false),
+            (["new/r.json", "old/r.json"], false),
+            (["pr-12.log", "main.log"], false),
+            (["a.txt", "baseline.txt"], false),
+            (["/new/after", "/new/x"], false),
+            (["before.json", "after.json"], true),
+            (["/old/new/old.csv", "/old/new/new.csv"], true),
+            (["main.log", "b.log"], true),
+            (["new-gc/a.json", "new-gc/b.json"], true),
+            (["a.log", "main.log"], true),
         ] {
-            assert_eq!(tell(names), want, "{names:?}");
+            assert_eq!(accepts(names), want, "{names:?}");
         }
     }
 }

@@ -236,7 +236,11 @@ impl<'s> Jmh<'s> {
             launch.own_profilers.insert(0, profilers::TURN_TAKER);
             let mut command = launch.command(turn)?;
             let doorway = Doorway::open(&mut command)?;
-            started.push(Started { jmh: start(&mut command)?, doorway });
+            started.push(Started {
+                jmh: start(&mut command)?,
+                doorway,
+                benchmark: launch.case.benchmark.clone(),
+            });
             launches.push(launch);
         }
         let (jobs, is_short) = (self.jobs_of(case), matches!(turn, Turn::Time(_)));
@@ -255,7 +259,7 @@ impl<'s> Jmh<'s> {
             let measured = ended
                 .status
                 .success()
-                .then(|| launch.collect(ended.status, is_short.then_some(&ended.calls)))
+                .then(|| launch.collect(ended.status, is_short.then_some(&ended.turns)))
                 .transpose()?;
             match measured.filter(|measured| measured.entries.iter().all(|entry| entry.failure.is_none())) {
                 Some(measured) => all.push(measured),

@@ -5,6 +5,7 @@ use super::jvm;
 use super::plan::Installation;
 use super::profilers::RSS_PEAK;
 use super::record;
+use super::turns::Taken;
 use super::turns::regroup::regroup;
 use crate::error::{Error, ErrorKind, Result};
 use crate::folder::{Failure, FinishedFork, Turn};
@@ -64,8 +65,8 @@ impl Launch<'_> {
         Ok(command)
     }
 
-    /// Reads what JMH left once it has ended. `calls_of_turns` is given where it ran in short turns.
-    pub fn collect(&self, status: ExitStatus, calls_of_turns: Option<&[f64]>) -> Result<Measured> {
+    /// Reads what JMH left once it has ended. `turns` is given where it ran in short turns.
+    pub fn collect(&self, status: ExitStatus, turns: Option<&[Taken]>) -> Result<Measured> {
         self.installation.jar.check_unchanged()?;
         let (log, text) =
             (self.read(LOG_FILE)?, String::from_utf8_lossy(&self.read(RESULT_FILE)?).into_owned());
@@ -83,7 +84,7 @@ impl Launch<'_> {
         let mut failures: Vec<Failure> = logged.iter().filter_map(|entry| self.failure_in(entry)).collect();
 
         let mut completed = logged.iter().filter(|entry| entry.primary.is_some());
-        records.retain_mut(|record| self.correct(record, completed.next(), calls_of_turns).is_some());
+        records.retain_mut(|record| self.correct(record, completed.next(), turns).is_some());
         let mut entries = entries_of(&records)?;
         entries.iter().try_for_each(|entry| confirm_flags(&self.job.flags(), entry))?;
         if entries.is_empty() && failures.is_empty() {
@@ -106,16 +107,11 @@ impl Launch<'_> {
     }
 
     /// Makes a record fit to be saved. `logged` is what the log says of the same fork.
-    fn correct(
-        &self,
-        record: &mut Value,
-        logged: Option<&Entry>,
-        calls_of_turns: Option<&[f64]>,
-    ) -> Option<()> {
+    fn correct(&self, record: &mut Value, logged: Option<&Entry>, turns: Option<&[Taken]>) -> Option<()> {
         record.get("primaryMetric")?.as_object()?;
         record::restore(record, &self.case.params);
         let peak = record["secondaryMetrics"][RSS_PEAK]["score"].as_f64();
-        calls_of_turns.map_or(Some(()), |calls| regroup(record, calls, self.job.timing))?;
+        turns.map_or(Some(()), |turns| regroup(record, turns, self.job.timing))?;
         // Only the log has what the JVM printed as it exited.
         let nmt_own = logged.and_then(|entry| entry.secondary(NMT_OWN)?.score);
         for (metric, bytes) in [(RSS_PEAK, peak), (NMT_OWN, nmt_own)] {

@@ -150,7 +150,12 @@ fn describe(row: &Comparison) -> String {
     };
     let metric = (&*row.metric != SCORE).then(|| row.metric.to_string());
     let estimate = row.overhead.map(|overhead| percent(overhead.estimate));
-    let interval = row.overhead.filter(|_| row.forks() > 1).map(bounds).filter(|bounds| !bounds.is_empty());
+    let interval = row
+        .overhead
+        .filter(|_| row.forks() > 1)
+        .map(bounds)
+        .filter(|bounds| !bounds.is_empty())
+        .map(|bounds| format!("(likely {bounds})"));
     let name = [Some(row.variant.to_string()), row.condition().map(|condition| format!("on {condition}"))];
     name.into_iter()
         .chain([metric, estimate, interval, Some(state.to_owned())])

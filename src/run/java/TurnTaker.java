@@ -1,5 +1,6 @@
 package jmhstat;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -62,11 +63,27 @@ public final class TurnTaker implements InternalProfiler {
         long operations = result.getMetadata() == null ? 0 : result.getMetadata().getMeasuredOps();
         double calls = (double) operations * iteration.getBatchSize() / benchmark.getOpsPerInvocation();
         try {
-            send("calls " + calls / benchmark.getThreads());
+            send("took " + calls / benchmark.getThreads() + " " + timedNanoseconds(benchmark, result, operations));
         } catch (IOException lost) {
             Runtime.getRuntime().halt(ABANDONED);
         }
         return Collections.<Result>emptyList();
+    }
+
+    /** For how long JMH's clock ran in each thread, as far as the score tells it, or else 0. */
+    private static double timedNanoseconds(BenchmarkParams benchmark, IterationResult result, long operations) {
+        if (operations == 0 || result.getRawPrimaryResults().isEmpty()) {
+            return 0;
+        }
+        double unit = benchmark.getTimeUnit().toNanos(1);
+        switch (benchmark.getMode()) {
+            case Throughput:
+                return unit * operations / result.getPrimaryResult().getScore();
+            case AverageTime:
+                return unit * operations / benchmark.getThreads() * result.getPrimaryResult().getScore();
+            default:
+                return 0;
+        }
     }
 
     private String nextTurn(IterationParams iteration) {
@@ -85,6 +102,8 @@ public final class TurnTaker implements InternalProfiler {
         fromJmhstat = socket.getInputStream();
         toJmhstat = socket.getOutputStream();
         send(System.getenv("JMHSTAT_SECRET"));
+        // Only Linux has this link, and only there is the number of any use.
+        send("process " + new File("/proc/self").getCanonicalFile().getName());
         if (hasIterationFixtures(benchmark)) {
             send("fixtures");
         }

@@ -28,8 +28,13 @@ pub(super) enum Message {
     /// The benchmark is set up or torn down around each iteration.
     HasIterationFixtures,
     Ready(NextTurn),
-    /// How often each thread called the benchmark in the turn that just ended.
-    Calls(f64),
+    /// The number of the fork's process, where it could find that out.
+    Process(Option<u32>),
+    /// In the turn that just ended, each thread called the benchmark this often in this many nanoseconds.
+    Took {
+        calls: f64,
+        timed: f64,
+    },
     /// The fork has ended, or sent something that is none of the above.
     Closed,
 }
@@ -41,7 +46,13 @@ impl Message {
             ("ready", "warmup") => Self::Ready(NextTurn::Warmup),
             ("ready", "measurement") => Self::Ready(NextTurn::Measurement),
             ("ready", "last") => Self::Ready(NextTurn::Last),
-            ("calls", number) => number.parse().map_or(Self::Closed, Self::Calls),
+            ("process", number) => Self::Process(number.parse().ok()),
+            ("took", numbers) => {
+                match numbers.split_once(' ').map(|(calls, timed)| (calls.parse(), timed.parse())) {
+                    Some((Ok(calls), Ok(timed))) => Self::Took { calls, timed },
+                    _ => Self::Closed,
+                }
+            }
             _ => Self::Closed,
         }
     }
@@ -132,10 +143,10 @@ mod tests {
             ["", &wrong, &secret[..20]].repeat(8).into_iter().map(connect).collect();
         assert!((0..3).all(|_| doorway.admit().unwrap().is_none()));
 
-        let _fork = connect(&format!("{secret}ready warmup\ncalls 1.5E3\n"));
+        let _fork = connect(&format!("{secret}ready warmup\ntook 1.5E3 2.5E7\n"));
         let mut channel = Stop::default().wait_for(|| doorway.admit()).unwrap().unwrap();
         assert_eq!(channel.receive(), Some(Message::Ready(NextTurn::Warmup)));
-        assert_eq!(channel.receive(), Some(Message::Calls(1500.0)));
+        assert_eq!(channel.receive(), Some(Message::Took { calls: 1500.0, timed: 25e6 }));
         assert_eq!(channel.receive(), None);
     }
 }

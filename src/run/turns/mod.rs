@@ -8,13 +8,15 @@
 //!
 //! A JVM that waits is not idle: its compiler and its collector would run in the other fork's turn, and be
 //! charged to the wrong side. A waiting fork is therefore frozen. The order within each cycle is drawn
-//! anew, so that nothing periodic, such as a container's CPU quota, can keep hitting one side.
+//! anew, so that nothing periodic, such as a container's CPU quota, can keep hitting one side. What a
+//! neighbour on one fork's core still does to a turn is measured by [`crowding`].
 //!
 //! Not every benchmark can be measured like this. [`choice`] has what is known beforehand, and
 //! [`Obstacle`] what only shows once the forks run.
 
 mod channel;
 pub(super) mod choice;
+mod crowding;
 pub(super) mod regroup;
 
 pub(super) use channel::Doorway;
@@ -22,6 +24,7 @@ pub(super) use channel::Doorway;
 use crate::error::Result;
 use crate::process::{ProcessTree, Stop};
 use channel::{Channel, Message, NextTurn};
+use crowding::Crowding;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
@@ -63,13 +66,14 @@ pub(super) struct Requirements {
 pub(super) struct Started {
     pub jmh: ProcessTree,
     pub doorway: Doorway,
+    pub benchmark: String,
 }
 
 /// A start of JMH that ran to its end.
 pub(super) struct Ended {
     pub status: ExitStatus,
-    /// How often the benchmark was called in each turn of the measurement.
-    pub calls: Vec<f64>,
+    /// The turns of its measurement.
+    pub turns: Vec<Taken>,
 }
 
 /// Runs the forks of a round to their ends, and gives them back in the same order.
@@ -103,10 +107,13 @@ impl From<std::io::Error> for Halt {
 }
 
 /// A turn that a fork has taken.
-struct Taken {
+pub(super) struct Taken {
     was_warmup: bool,
     time: Duration,
-    calls: f64,
+    /// How often each thread called the benchmark.
+    pub calls: f64,
+    /// The share of its time that it would have taken with the machine to itself.
+    pub undisturbed_share: f64,
 }
 
 struct Fork {
@@ -114,6 +121,7 @@ struct Fork {
     place: usize,
     jmh: ProcessTree,
     channel: Channel,
+    crowding: Option<Crowding>,
     next: NextTurn,
     taken: Vec<Taken>,
     is_fast_enough: bool,
@@ -153,7 +161,7 @@ impl Conductor<'_> {
     fn connect(
         &self,
         place: usize,
-        Started { mut jmh, mut doorway }: Started,
+        Started { mut jmh, mut doorway, benchmark }: Started,
     ) -> std::result::Result<Fork, Halt> {
         let deadline = Instant::now() + PATIENCE_AT_THE_START;
         let admitted = self.stop.wait_for(|| {
@@ -163,11 +171,15 @@ impl Conductor<'_> {
                 None => (Instant::now() > deadline).then_some(Err(Obstacle::Blocked)),
             })
         })?;
+        let mut crowding = None;
         let mut channel = admitted.ok_or(Obstacle::Stopped)??;
         loop {
             match self.receive(&mut channel, None)? {
                 Message::HasIterationFixtures if self.requirements.is_some() => {
                     return Err(Obstacle::IterationFixtures.into());
+                }
+                Message::Process(number) => {
+                    crowding = number.map(|number| Crowding::of_process(number, &benchmark))
                 }
                 Message::Ready(next) => {
                     jmh.freeze();
@@ -175,6 +187,7 @@ impl Conductor<'_> {
                         place,
                         jmh,
                         channel,
+                        crowding,
                         next,
                         taken: Vec::new(),
                         is_fast_enough: false,
@@ -199,13 +212,18 @@ impl Conductor<'_> {
         fork.channel.give_turn();
         loop {
             match self.receive(&mut fork.channel, limit.map(|limit| start + limit))? {
-                Message::Calls(calls) => fork.taken.push(Taken {
-                    was_warmup: turn == NextTurn::Warmup,
-                    time: start.elapsed(),
-                    calls,
-                }),
+                Message::Took { calls, timed } => {
+                    let undisturbed_share =
+                        fork.crowding.as_mut().map_or(1.0, |crowding| crowding.undisturbed_share(timed));
+                    fork.taken.push(Taken {
+                        was_warmup: turn == NextTurn::Warmup,
+                        time: start.elapsed(),
+                        calls,
+                        undisturbed_share,
+                    });
+                }
                 Message::Ready(next) => break fork.next = next,
-                Message::HasIterationFixtures => {}
+                Message::HasIterationFixtures | Message::Process(_) => {}
                 Message::Closed => {
                     // JMH's host goes on for a moment, to write the result or the reason for the failure.
                     fork.status = Some(self.stop.wait_for(|| fork.jmh.try_wait())?.ok_or(Obstacle::Stopped)?);
@@ -257,7 +275,7 @@ impl Fork {
     }
 
     fn into_ended(self) -> Option<Ended> {
-        let calls = self.taken.iter().filter(|turn| !turn.was_warmup).map(|turn| turn.calls).collect();
-        Some(Ended { status: self.status?, calls })
+        let turns = self.taken.into_iter().filter(|turn| !turn.was_warmup).collect();
+        Some(Ended { status: self.status?, turns })
     }
 }

@@ -3,16 +3,19 @@
 //! JMH's score is the plain mean of its iterations. Over short turns that is wrong: a turn that is mostly
 //! one stall has an absurd time per call, and would count as much as a turn of a thousand calls. So the
 //! turns are weighted, which makes the score the total time over the total calls. The record that comes
-//! out is an ordinary one of JMH's, which any tool can read, with the turns' own scores in one more field.
+//! out is an ordinary one of JMH's, which any tool can read, with one more field. That has the score
+//! which each turn would have had with the machine to itself.
 
+use super::Taken;
 use crate::model::Unit;
 use crate::run::record;
 use crate::run::timing::{Timing, time_for_jmh};
 use serde_json::{Value, json};
 
-/// Rewrites a record of short turns as one of `timing`. `calls` has how often each turn called the
-/// benchmark. Returns `None`, and the record is of no use, if it does not have a score for each turn.
-pub(in crate::run) fn regroup(record: &mut Value, calls: &[f64], timing: Timing) -> Option<()> {
+/// Rewrites a record of short turns as one of `timing`. Returns `None`,
+/// and the record is of no use, if it does not have a score for each turn.
+pub(in crate::run) fn regroup(record: &mut Value, taken: &[Taken], timing: Timing) -> Option<()> {
+    let calls: &[f64] = &taken.iter().map(|turn| turn.calls).collect::<Vec<_>>();
     let primary = &mut record["primaryMetric"];
     let scores =
         record::iterations(primary).filter(|scores| scores.len() == calls.len() && !scores.is_empty())?;
@@ -26,7 +29,10 @@ pub(in crate::run) fn regroup(record: &mut Value, calls: &[f64], timing: Timing)
     };
 
     turns.regroup_metric(primary)?;
-    primary["jmhstatTurns"] = json!(scores);
+    let shares = taken
+        .iter()
+        .map(|turn| if is_rate { turn.undisturbed_share.recip() } else { turn.undisturbed_share });
+    primary["jmhstatTurns"] = scores.iter().zip(shares).map(|(score, share)| score * share).collect();
     for secondary in record["secondaryMetrics"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
         // A metric that some turns lack, such as `gc.time`, keeps its score and loses its iterations.
         if turns.regroup_metric(secondary).is_none() {
@@ -103,9 +109,15 @@ mod tests {
                 "gc.alloc.rate.norm": {"scoreUnit": "B/op", "rawData": [[16.0, 16.0, 92.0, 16.0]]},
             },
         });
+        let taken =
+            [(100.0, 1.0), (100.0, 0.5), (4.0, 1.0), (100.0, 1.0)].map(|(calls, undisturbed_share)| Taken {
+                was_warmup: false,
+                time: Duration::ZERO,
+                calls,
+                undisturbed_share,
+            });
         let phase = Phase { iterations: 2, time: Duration::from_millis(40) };
-        regroup(&mut record, &[100.0, 100.0, 4.0, 100.0], Timing { warmup: phase, measurement: phase })
-            .unwrap();
+        regroup(&mut record, &taken, Timing { warmup: phase, measurement: phase }).unwrap();
         record
     }
 
@@ -118,7 +130,7 @@ mod tests {
         let record = regrouped("ms/op", [0.2, 0.2, 25.0, 0.2]);
         assert_near(&record["primaryMetric"]["score"], 160.0 / 304.0);
         assert_near(&record["primaryMetric"]["rawData"][0][0], 0.2);
-        assert_eq!(record["primaryMetric"]["jmhstatTurns"], json!([0.2, 0.2, 25.0, 0.2]));
+        assert_eq!(record["primaryMetric"]["jmhstatTurns"], json!([0.2, 0.1, 25.0, 0.2]));
         assert_near(&regrouped("ops/ms", [5.0, 5.0, 0.04, 5.0])["primaryMetric"]["score"], 304.0 / 160.0);
     }
 

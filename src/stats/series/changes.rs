@@ -270,12 +270,12 @@ mod tests {
         let suite: Vec<Vec<f64>> = (0..12)
             .map(|index| {
                 let (cost, step) =
-                    (0.6 - 0.04 * index as f64, step_at(40, if index == 0 { 0.1 } else { 0.0 }));
+                    (0.6 - 0.04 * index as f64, step_at(50, if index == 0 { 0.1 } else { 0.0 }));
                 series(index, 60, 0.01, |run| step(run) + if machines[run] > 0.2 { cost } else { 0.0 })
             })
             .collect();
         let found = courses(&slices(&suite), Machines::Matter);
-        assert_eq!(runs_of_steps(&found[0]), [40]);
+        assert_eq!(runs_of_steps(&found[0]), [50]);
         assert!(found[1..].iter().all(|course| course.steps.is_empty()));
         assert!(courses(&slices(&suite), Machines::DoNotMatter)[0].steps.is_empty());
     }
