@@ -235,6 +235,8 @@ fn incidents(inputs: &[&Results], pairing: &Pairing<'_>) -> Vec<String> {
 fn outcome(report: &Report, options: &Options) -> Outcome {
     let first_look = report.settings.sequential.as_ref().map_or(0, StoppingRule::first_look);
     let has_tested = report.comparisons.iter().any(|row| row.welch.is_some() && row.forks() >= first_look);
+    // A row that a run never got to look at could hide anything.
+    let has_unseen = report.comparisons.iter().any(|row| row.undecided && row.forks() < first_look);
     let has_unread = report.notes.iter().any(|note| note.kind() == NoteCode::Unread);
     if report.comparisons.iter().any(|row| row.fails)
         || report.overall.iter().any(|overall| overall.verdict == Verdict::Regressed)
@@ -242,7 +244,7 @@ fn outcome(report: &Report, options: &Options) -> Outcome {
         || (!report.incidents.is_empty() && verdict::is_failing(Verdict::Failed, options))
     {
         Outcome::Failed
-    } else if report.unfinished || has_unread || !has_tested {
+    } else if report.unfinished || has_unseen || has_unread || !has_tested {
         Outcome::Undecided
     } else {
         Outcome::Passed

@@ -31,6 +31,9 @@ pub(crate) struct Variant {
     pub java: Option<PathBuf>,
     /// What `java -version` says.
     pub java_version: String,
+    /// Of the JVM itself, and of any agents that the variant's flags load.
+    #[serde(default)]
+    pub runtime_sha256: Option<String>,
     pub jvm_args: Vec<String>,
 }
 

@@ -15,7 +15,9 @@
 //!
 //! A reader's job is to push an [`Entry`](crate::model::Entry) for each result, and a
 //! [`Section`](crate::model::Section) for each run or table, onto a `Results`. It gives an entry its
-//! score through [`metric`]. Nothing outside this module needs to change.
+//! score through [`metric`], and an [`Origin`](crate::model::Origin), which decides whose copy is used where
+//! one run was saved in several formats. If the format's files have an extension of their own, add that to
+//! `RESULT_FILES` in [`collection`], so that an empty shard is an error and is not passed over.
 //!
 //! - A format that fills a whole file gets a branch in `Reader::read_unpacked`, as JSON has.
 //! - A format that appears among other text gets a branch in `Text::line`. [`kotlinx`] is a small

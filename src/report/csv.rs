@@ -15,6 +15,7 @@ pub(super) struct Csv<'a> {
 
 impl<'a> Csv<'a> {
     /// `heads` names the columns between the identity and the parameters, with spaces between them.
+    #[cfg(feature = "cli")]
     pub fn new(ids: impl Iterator<Item = &'a Identity>, heads: &str) -> Self {
         Self::with_last_columns(ids, heads, &[])
     }
@@ -30,6 +31,7 @@ impl<'a> Csv<'a> {
         csv
     }
 
+    #[cfg(feature = "cli")]
     pub fn row(&mut self, id: &Identity, cells: impl IntoIterator<Item = String>) {
         self.row_with_last_cells(id, cells, []);
     }

@@ -7,7 +7,8 @@
 //!
 //! # Adding a format
 //!
-//! 1. Add it to [`Format`], with the names and the extension that select it, and to the help of `--format`.
+//! 1. Add it to [`Format`], with the names and the extension that select it, and to the lists of formats
+//!    in the errors and the help of `--format` and `--report` (`policy/format.rs`, `cli/flags.rs`, `cli/output.rs`).
 //! 2. Write a module here with a `render` function. [`github`] is the shortest to start from.
 //! 3. The compiler now points at each [`Document::render_as`] that must call it or refuse it.
 //! 4. Add it to the formats in `tests/suite/reports.rs`, which then takes its snapshots and checks that

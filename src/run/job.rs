@@ -68,6 +68,11 @@ impl Job {
         }
     }
 
+    /// Makes the fork run on this `java`, whichever one the benchmark's `@Fork` names.
+    pub fn insist_on(&mut self, java: &Path) {
+        self.selection.push(format!("-jvm={}", java.display()));
+    }
+
     /// How long the fork will warm up and measure. Nothing tells that of single shots.
     pub fn expected_time(&self) -> Duration {
         if self.is_single_shot { Duration::ZERO } else { self.timing.total() }

@@ -45,6 +45,13 @@ impl Jvm {
         paths.find(|path| path.is_file())
     }
 
+    /// A checksum of the virtual machine and of the class library.
+    pub(super) fn checksum(&self) -> String {
+        let home = Path::new(self.property("java.home"));
+        let files = ["lib/server/libjvm.so", "lib/server/libjvm.dylib", "bin/server/jvm.dll", "lib/modules"];
+        super::jar::sha256(files.iter().filter_map(|file| std::fs::read(home.join(file)).ok()))
+    }
+
     /// Whether this argument reaches the JVM as it is. In a locale that is not UTF-8, Java replaces
     /// what it cannot decode, and says nothing.
     pub(super) fn can_receive(&self, argument: &str) -> bool {

@@ -44,13 +44,16 @@ use plan::Plan;
 use progress::Progress;
 use schedule::{ForkSource, Round, RoundsLeft, Scheduler};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// About how long JMH takes to start and to end a fork.
 const COST_OF_A_FORK: Duration = Duration::from_millis(800);
 
 /// On a quiet machine, a case is settled after about this many rounds.
 const USUAL_ROUNDS: usize = StoppingRule::FEWEST_FORKS + 1;
+
+/// A round that has taken this many times as long as any before it is taken to hang.
+const ROUNDS_UNTIL_HUNG: u32 = 4;
 
 /// One comparison of variants that is being measured into a run folder.
 pub(crate) struct Experiment<'s> {
@@ -94,7 +97,12 @@ impl<'s> Experiment<'s> {
             Scheduler::new(&writer.folder.manifest, writer.folder.forks(false)?, fastrand::Rng::new());
         Ok(Self {
             scheduler,
-            source: LiveSource { jmh: Jmh::new(plan, writer, stop), progress: Progress::new() },
+            source: LiveSource {
+                jmh: Jmh::new(plan, writer, stop),
+                progress: Progress::new(),
+                longest_round: None,
+                has_hung: false,
+            },
         })
     }
 
@@ -107,11 +115,11 @@ impl<'s> Experiment<'s> {
         if !is_complete {
             say(if is_interrupted { "interrupted" } else { "stopped at the time limit" });
         }
-        // A time limit is a limit like that on forks, once every benchmark has been looked at.
-        self.source
-            .jmh
-            .writer
-            .set_finished(is_complete || (!is_interrupted && self.scheduler.has_looked_at_all()?))?;
+        // A time limit is a limit like that on forks, once every benchmark has been looked at and none hangs.
+        self.source.jmh.writer.set_finished(
+            is_complete
+                || (!is_interrupted && !self.source.has_hung && self.scheduler.has_looked_at_all()?),
+        )?;
         Ok(is_complete)
     }
 
@@ -198,11 +206,25 @@ impl<'s> Experiment<'s> {
 struct LiveSource<'s> {
     jmh: Jmh<'s>,
     progress: Progress,
+    longest_round: Option<Duration>,
+    /// Whether the round that was stopped had taken far too long.
+    has_hung: bool,
 }
 
 impl ForkSource for LiveSource<'_> {
     fn measure(&mut self, round: &Round) -> Result<Option<RoundResults>> {
-        self.jmh.measure_round(round.case, round.number, &round.variants, round.is_whole)
+        let start = Instant::now();
+        let results = self.jmh.measure_round(round.case, round.number, &round.variants, round.is_whole)?;
+        if results.is_some() {
+            self.longest_round = self.longest_round.max(Some(start.elapsed()));
+        } else if self.longest_round.is_some_and(|longest| start.elapsed() > longest * ROUNDS_UNTIL_HUNG) {
+            say(&format!(
+                "{} seems to hang: its last round never ended",
+                self.jmh.plan.manifest.cases[round.case].id
+            ));
+            self.has_hung = true;
+        }
+        Ok(results)
     }
 
     fn affordable_rounds(&self) -> Option<usize> {

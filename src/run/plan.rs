@@ -5,7 +5,7 @@
 use super::arguments::Arguments;
 use super::catalogue::{self, Declared};
 use super::environment::JavaOptions;
-use super::jar::Jar;
+use super::jar::{Jar, sha256};
 use super::job::Job;
 use super::jvm::{self, Jvm};
 use super::profilers::RSS_PEAK;
@@ -18,6 +18,7 @@ use crate::model::{
     Identity, Mode, NMT_OWN, Nmt, Params, Results, RuleVersion, Section, StoppingRule, tidy, words,
 };
 use crate::policy::{By, Config, FailOn, Options};
+use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -29,6 +30,7 @@ pub(super) struct Installation {
     pub jvm: Jvm,
     pub jar: Jar,
     checksums: (String, Option<String>),
+    jvm_checksum: String,
     declared: Vec<Declared>,
     /// What `-lp` prints for the user's patterns.
     listing: String,
@@ -40,7 +42,7 @@ impl Installation {
         let declared = catalogue::declared(&jar)?;
         let jvm = Jvm::inspect(variant.java.as_deref())?;
         let listing = jvm::output(jvm.jmh(&[jar.path()], &[])?.arg("-lp").args(&arguments.selection))?;
-        Ok(Self { checksums: jar.checksums()?, jvm, jar, declared, listing })
+        Ok(Self { checksums: jar.checksums()?, jvm_checksum: jvm.checksum(), jvm, jar, declared, listing })
     }
 }
 
@@ -68,7 +70,14 @@ impl Plan {
         let mut common_flags = java_options.overriding_flags()?;
         common_flags
             .extend(PRINT_NMT_STATISTICS.iter().filter(|_| request.memory).map(|&flag| flag.to_owned()));
-        let planner = Planner { request, arguments: &arguments, options: &options, common_flags };
+        let mut planner = Planner {
+            request,
+            arguments: &arguments,
+            options: &options,
+            common_flags,
+            left_to_jmh: HashSet::default(),
+        };
+        planner.left_to_jmh = planner.params_that_cannot_be_chosen(&installations)?;
         let mut jobs = OrderedMap::<Identity, BTreeMap<usize, Job>>::default();
         for (index, (variant, installation)) in variants.iter().zip(&installations).enumerate() {
             for (id, job) in planner.jobs(variant, installation)? {
@@ -120,9 +129,19 @@ fn inspect_all(variants: &mut [Variant], arguments: &Arguments) -> Result<Vec<Rc
         let installation: &Rc<Installation> = &known[&key];
         (variant.jar_sha256, variant.class_path_sha256) = installation.checksums.clone();
         variant.java_version.clone_from(&installation.jvm.version);
+        variant.runtime_sha256 = Some(runtime_checksum(installation, &variant.jvm_args));
         installations.push(installation.clone());
     }
     Ok(installations)
+}
+
+/// A checksum of the JVM and of the agents that `flags` load. A JDK that is being worked on keeps its
+/// version from one build to the next.
+fn runtime_checksum(installation: &Installation, flags: &[String]) -> String {
+    let agents =
+        flags.iter().filter_map(|flag| flag.strip_prefix("-javaagent:").or(flag.strip_prefix("-agentpath:")));
+    let contents = agents.filter_map(|agent| std::fs::read(agent.split('=').next()?).ok());
+    sha256([installation.jvm_checksum.clone().into_bytes()].into_iter().chain(contents))
 }
 
 /// How many rows a case gives: under each condition, one for every variant but the first.
@@ -173,6 +192,8 @@ struct Planner<'p> {
     options: &'p Options,
     /// The JVM flags that every variant gets, just before its own.
     common_flags: Vec<String>,
+    /// The benchmarks' parameters that are left unset in every variant, so that all have the same cases.
+    left_to_jmh: HashSet<(String, String)>,
 }
 
 impl Planner<'_> {
@@ -190,6 +211,23 @@ impl Planner<'_> {
             .collect()
     }
 
+    /// Each benchmark and parameter for which some jar has a value that `-p` cannot carry.
+    fn params_that_cannot_be_chosen(
+        &self,
+        installations: &[Rc<Installation>],
+    ) -> Result<HashSet<(String, String)>> {
+        let mut all = HashSet::default();
+        for (benchmark, listed) in installations.iter().flat_map(|installation| self.selected(installation)) {
+            let choices = Choices::of(benchmark, &listed, self.arguments, &HashSet::default())?;
+            let unset = benchmark
+                .params
+                .iter()
+                .filter(|(name, _)| choices.combinations[0].iter().all(|(chosen, _)| chosen != name));
+            all.extend(unset.map(|(name, _)| (benchmark.name.clone(), name.clone())));
+        }
+        Ok(all)
+    }
+
     fn jobs(&self, variant: &Variant, installation: &Installation) -> Result<Vec<(Identity, Job)>> {
         let selected = self.selected(installation);
         if selected.is_empty() && self.request.only.is_none() {
@@ -201,9 +239,10 @@ impl Planner<'_> {
         let last_flags = [&self.common_flags[..], &variant.jvm_args].concat();
         let mut jobs = Vec::new();
         for (benchmark, listed) in selected {
-            let choices = Choices::of(benchmark, &listed, self.arguments)?;
+            let choices = Choices::of(benchmark, &listed, self.arguments, &self.left_to_jmh)?;
             for case in self.cases(benchmark, &choices) {
-                let job = Job::new(benchmark, &case, choices.results, self.arguments, &last_flags);
+                let mut job = Job::new(benchmark, &case, choices.results, self.arguments, &last_flags);
+                variant.java.iter().for_each(|java| job.insist_on(java));
                 check_reaches_the_jvm(&job, &installation.jvm)?;
                 jobs.push((case, job));
             }
@@ -274,6 +313,7 @@ impl<'a> Choices<'a> {
         benchmark: &'a Declared,
         listed: &BTreeMap<&str, &'a str>,
         arguments: &'a Arguments,
+        left_to_jmh: &HashSet<(String, String)>,
     ) -> Result<Self> {
         let mut choices = Self { combinations: vec![Vec::new()], results: 1 };
         for (name, count) in &benchmark.params {
@@ -292,10 +332,11 @@ impl<'a> Choices<'a> {
                 .get(name.as_str())
                 .map(|text| text.split(", ").collect::<Vec<_>>())
                 .filter(|values| values.len() == *count);
+            let is_left = left_to_jmh.contains(&(benchmark.name.clone(), name.clone()));
             match given
                 .as_ref()
                 .or(defaults.as_ref())
-                .filter(|values| values.iter().all(|value| can_be_chosen(value)))
+                .filter(|values| !is_left && values.iter().all(|value| can_be_chosen(value)))
             {
                 Some(values) => choices.multiply(name, values),
                 None => choices.results *= given.map_or(*count, |values| values.len()),
@@ -329,8 +370,20 @@ mod tests {
             Declared { params: vec![("n".to_owned(), 2), ("text".to_owned(), 2)], ..Declared::default() };
         let arguments = Arguments::default();
         for text in ["a, b, c", "a,b, c"] {
-            let found = Choices::of(&oven, &[("n", "1, 2"), ("text", text)].into(), &arguments).unwrap();
+            let found =
+                Choices::of(&oven, &[("n", "1, 2"), ("text", text)].into(), &arguments, &HashSet::default())
+                    .unwrap();
             assert_eq!(found, Choices { combinations: vec![vec![("n", "1")], vec![("n", "2")]], results: 2 });
         }
+    }
+
+    #[test]
+    fn a_parameter_that_another_jar_cannot_choose_is_left_to_jmh_too() {
+        let oven =
+            Declared { name: "a.B.c".to_owned(), params: vec![("n".to_owned(), 2)], ..Declared::default() };
+        let (arguments, left) =
+            (Arguments::default(), HashSet::from_iter([("a.B.c".to_owned(), "n".to_owned())]));
+        let found = Choices::of(&oven, &[("n", "1, 2")].into(), &arguments, &left).unwrap();
+        assert_eq!(found, Choices { combinations: vec![Vec::new()], results: 2 });
     }
 }

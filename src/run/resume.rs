@@ -54,6 +54,10 @@ fn difference(folder: &RunFolder, fresh: &Manifest, request: &Request) -> Option
             "another value of JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS or _JAVA_OPTIONS",
             java_options != fresh.java_options_sha256,
         ),
+        (
+            "another build of the JDK or of an agent",
+            stored.version > 1 && differ(stored, fresh, |variant| variant.runtime_sha256.clone()),
+        ),
         ("other JMH arguments", stored.jmh_args != fresh.jmh_args),
         ("another --turn", request.turn.is_some_and(|turn| turn != stored.turn)),
         ("a higher --max-forks", wanted_forks < stored.stopping.max_forks),

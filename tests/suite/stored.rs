@@ -61,9 +61,14 @@ fn a_config_of_version_1_sets_every_option() {
     assert!(dir.read("out.md").contains("FAILED"));
 }
 
-/// Whether `now` still has everything that `released` had. Only the wording of a message may differ.
+/// Whether `now` still has everything that `released` had. A message may be reworded, and notes may be added.
 fn keeps(released: &Value, now: &Value) -> bool {
     match (released, now) {
+        (Value::Array(notes), Value::Array(kept))
+            if kept.first().is_some_and(|note| note.get("code").is_some()) =>
+        {
+            notes.iter().all(|note| kept.iter().any(|other| keeps(note, other)))
+        }
         (Value::Object(fields), _) => fields
             .iter()
             .all(|(name, value)| now.get(name).is_some_and(|kept| name == "message" || keeps(value, kept))),

@@ -21,7 +21,10 @@ impl Document for Bisection {
             Format::Json => json::render(self),
             Format::Markdown => pages::markdown(&Words::of(self)),
             Format::Html => pages::html(&Words::of(self)),
-            _ => pages::text(&Words::of(self), layout),
+            // The command refuses those that are not among `FORMATS`.
+            Format::Text | Format::Csv | Format::Junit | Format::Github => {
+                pages::text(&Words::of(self), layout)
+            }
         }
     }
 

@@ -170,7 +170,7 @@ pub(super) fn closing(findings: &Findings) -> String {
 
 fn count_of(rows: &[Row], verdict: Verdict) -> String {
     let what = match verdict {
-        Verdict::Regressed => "got worse",
+        Verdict::Regressed => "got worse in the latest runs",
         Verdict::Suspect => "had one bad run",
         Verdict::Failed => "crashed",
         Verdict::Missing => "went missing",

@@ -91,7 +91,8 @@ fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Item> {
     let regressed = gate.regressed.as_ref().map(|found| {
         let mut item = event(phrases, found, "Worse in both of the last two runs:".to_owned());
         item.remarks.push(
-            "If this is intended, do nothing: after a few runs it is the new level, and passes.".to_owned(),
+            "Act on it now unless it is intended: in a few runs it is the new level, and no longer fails."
+                .to_owned(),
         );
         item
     });
@@ -185,7 +186,11 @@ fn event(phrases: &Phrases<'_>, event: &Event, sentence: String) -> Item {
 fn drift(phrases: &Phrases<'_>, change: &Change) -> Item {
     let [start, end] = change.range.map(|run| phrases.run(run));
     let sentence = format!("From about {start} to {end}, with no single step to blame:");
-    Item { sentence, lines: vec![(change.scope, phrases.change(change))], ..Item::default() }
+    let remarks = vec![
+        "Next: measure the two ends together with `jmhstat run --git OLD..NEW`, which names the methods."
+            .to_owned(),
+    ];
+    Item { sentence, lines: vec![(change.scope, phrases.change(change))], remarks, ..Item::default() }
 }
 
 fn possible_steps(phrases: &Phrases<'_>) -> Option<Item> {

@@ -121,8 +121,8 @@ fn on_regression(report: &Report) -> Option<Advice> {
     let metric = regressed.first().filter(|row| &*row.metric != SCORE && is_one_word(&row.metric));
     let metric = metric.map_or_else(String::new, |row| format!(" --metric {}", row.metric));
     Some(Advice::with_command(
-        "Confirm it by measuring the sides together, which rules out a drifting machine and names the \
-         methods responsible:",
+        "To find the methods responsible, and to rule out that the machine itself got slower, measure both \
+         versions together:",
         format!("jmhstat run {sides} --explain{metric}{}", jmh_arguments(&regressed)),
     ))
 }
@@ -154,7 +154,7 @@ fn on_intended_cost(report: &Report) -> Option<Advice> {
     };
     (report.is_gate && has_regression(report)).then(|| {
         Advice::new(format!(
-            "If the cost is intended, allow it with --budget or with a rule in jmhstat.toml.{again}"
+            "If the cost is intended, allow it with --budget PERCENT, or for one benchmark with a rule in jmhstat.toml.{again}"
         ))
     })
 }
