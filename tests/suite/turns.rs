@@ -22,7 +22,7 @@ fn notes_on_turns(report: &Value) -> Vec<&str> {
 fn forks_alternate_and_a_waiting_one_does_nothing_at_all() {
     let (dir, _alone) = lab();
     let line = "run b.jar --variant a=-Dside=a --variant b=-Dside=b --variant c=-Dside=c --max-forks 3 --threshold 900%";
-    dir.run(&format!("{line} -- tracing -wi 2 -w 100ms -r 200ms")).ends(0, &[]);
+    dir.run(&format!("{line} -- tracing -w 100ms -r 200ms")).ends(0, &[]);
     let record = &forks(&dir, "a")[0];
     assert_eq!(turns_taken(&dir, "a"), 24);
     assert_eq!(
@@ -33,7 +33,7 @@ fn forks_alternate_and_a_waiting_one_does_nothing_at_all() {
     // Each fork has a background thread that writes its letter every millisecond. Were the waiting forks
     // running, the letter would change with nearly every write.
     let trace = dir.read("trace").into_bytes();
-    let (stretches, turns) = (trace.chunk_by(|a, b| a == b).count(), forks(&dir, "a").len() * 3 * (8 + 24));
+    let (stretches, turns) = (trace.chunk_by(|a, b| a == b).count(), forks(&dir, "a").len() * 3 * 24);
     assert!(
         stretches >= turns / 2 && trace.len() > 3 * stretches,
         "{} writes in {stretches} stretches",

@@ -7,7 +7,8 @@
 //! and afterwards their scores are [regrouped](regroup) into the iterations that the user asked for.
 //!
 //! A JVM that waits is not idle: its compiler and its collector would run in the other fork's turn, and be
-//! charged to the wrong side. A waiting fork is therefore frozen. The order within each cycle is drawn
+//! charged to the wrong side. So once it has warmed up, a waiting fork is frozen.
+//! The order within each cycle is drawn
 //! anew, so that nothing periodic, such as a container's CPU quota, can keep hitting one side. What a
 //! neighbour on one fork's core still does to a turn is measured by [`crowding`].
 //!
@@ -182,8 +183,7 @@ impl Conductor<'_> {
                     crowding = number.map(|number| Crowding::of_process(number, &benchmark))
                 }
                 Message::Ready(next) => {
-                    jmh.freeze();
-                    return Ok(Fork {
+                    let fork = Fork {
                         place,
                         jmh,
                         channel,
@@ -192,7 +192,9 @@ impl Conductor<'_> {
                         taken: Vec::new(),
                         is_fast_enough: false,
                         status: None,
-                    });
+                    };
+                    fork.hold_back();
+                    return Ok(fork);
                 }
                 Message::Closed => return Err(Obstacle::EndedEarly(place).into()),
                 _ => {}
@@ -234,8 +236,7 @@ impl Conductor<'_> {
                 }
             }
         }
-        // After the last turn this holds back any process that the benchmark left running.
-        fork.jmh.freeze();
+        fork.hold_back();
         self.longest_turn = self.longest_turn.max(Some(start.elapsed()));
         Ok(self.requirements.map_or(Ok(()), |requirements| fork.check_speed(requirements))?)
     }
@@ -259,6 +260,14 @@ impl Conductor<'_> {
 }
 
 impl Fork {
+    /// Freezes a fork that waits, or whatever it left running when it ended. Nothing is measured during the
+    /// warm-up, so until that is over its compiler may use the wait, which on a busy machine it needs.
+    fn hold_back(&self) {
+        if self.next != NextTurn::Warmup {
+            self.jmh.freeze();
+        }
+    }
+
     /// One turn with enough calls shows that the benchmark is fast enough, since noise only slows it. It is
     /// too slow if no turn had enough by the time that its warm-up should have been over.
     fn check_speed(&mut self, requirements: Requirements) -> std::result::Result<(), Obstacle> {
