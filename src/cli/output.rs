@@ -126,7 +126,6 @@ impl Output {
     }
 
     /// Refuses any format but `formats`, for a command that does not have them all.
-    #[allow(dead_code)]
     pub fn only(self, formats: &[Format]) -> Result<Self> {
         let mut wanted = self.files.iter().map(|(_, format)| *format).chain([self.format]);
         match wanted.find(|format| !formats.contains(format)) {

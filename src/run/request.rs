@@ -40,7 +40,7 @@ pub(crate) struct Request {
 impl Request {
     pub(super) const DEFAULT_MAX_FORKS: usize = 30;
 
-    /// `docs/run.md` has the measurements behind this length.
+    /// Short beside the seconds in which a shared machine changes speed, and long beside a switch of forks.
     pub(super) const DEFAULT_TURN: Turn = Turn::Time(Duration::from_millis(25));
 
     /// A text that differs between two requests for the same jars where they cannot share a run folder.

@@ -123,7 +123,7 @@ fn annotated_flags_and_awkward_parameters_survive() {
 fn a_throwing_benchmark_and_a_dead_vm_are_failed_rows() {
     let (dir, _alone) = lab();
     let ran = dir.run("run b.jar --variant a= --variant b=-Dbroken=true -- throwing$ dying");
-    let said = ["2 of 2 failed", "IllegalStateException: planted", "exit code 7"];
+    let said = ["2 of 2 benchmarks crashed", "IllegalStateException: planted", "exit code 7"];
     assert_eq!(ran.ends(1, &said).out, dir.run("gate jmhstat-run").out);
 }
 
