@@ -4,7 +4,8 @@
 //! the later commit did. Now and then a JVM settles at quite another speed than its fellows, and
 //! such a round looks exactly like a slowdown. So no single round is allowed to say very much.
 
-use crate::stats::{Estimate, Mean, Spread, average};
+use crate::stats::series::median;
+use crate::stats::{Estimate, Mean, Spread};
 
 /// The most that one round can shift the logarithm of the odds: a factor of twelve.
 const MOST_WEIGHT: f64 = 2.5;
@@ -37,7 +38,7 @@ impl Scale {
         let mut squares = ASSUMED_ROUNDS * (ASSUMED_NOISE * slowdown).powi(2);
         let mut freedom = ASSUMED_ROUNDS;
         for rounds in comparisons.into_iter().filter(|rounds| !rounds.is_empty()) {
-            let centre = median(rounds);
+            let centre = median(rounds.iter().copied());
             let deviations: Vec<f64> =
                 rounds.iter().map(|round| (round - centre).clamp(-slowdown, slowdown)).collect();
             let others = (rounds.len() - 1) as f64;
@@ -57,12 +58,6 @@ impl Scale {
         let on_a_level = (self.slowdown * half / self.variance).min(MOST_WEIGHT);
         rounds.iter().map(|round| on_a_level * (round / half - 1.0).clamp(-1.0, 1.0)).sum()
     }
-}
-
-pub(super) fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    average(sorted.get(sorted.len().saturating_sub(1) / 2..=sorted.len() / 2).unwrap_or_default())
 }
 
 #[cfg(test)]
