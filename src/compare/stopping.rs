@@ -6,7 +6,7 @@
 use super::evidence::Evidence;
 use super::findings::Verdict;
 use super::row::Comparison;
-use crate::model::{RuleVersion, StoppingRule};
+use crate::model::{NoteCode, RuleVersion, StoppingRule};
 use crate::policy::{Limit, TestKind};
 use crate::stats::{self, Estimate};
 
@@ -18,6 +18,10 @@ const ROUNDS_IF_NO_WORSE: usize = 3;
 
 /// No row is cleared while its 95% interval reaches above this many times the limit.
 const HIGHEST_INTERVAL: f64 = 10.0;
+
+/// A row that only the backstop on forks calls is measured on to this many rounds. Three forks of a
+/// benchmark that settles at two levels lie apart by chance about as often as the test itself errs.
+const ROUNDS_TO_CONFIRM_A_BACKSTOP: usize = 4;
 
 /// A row that looks better gets up to this many rounds in which to prove it.
 const ROUNDS_TO_PROVE_A_GAIN: usize = 6;
@@ -67,6 +71,10 @@ pub(super) fn needs_more_rounds(row: &Comparison, evidence: Option<&Evidence>, r
         (Verdict::Suspect | Verdict::Inconclusive, ..) if row.fails => true,
         (Verdict::Suspect | Verdict::Inconclusive, _, RuleVersion::First) => {
             row.overhead.is_none_or(|overhead| overhead.estimate > row.limit.fraction / 2.0)
+        }
+        (Verdict::Regressed, _, RuleVersion::Second) => {
+            rounds < ROUNDS_TO_CONFIRM_A_BACKSTOP.min(rule.max_forks)
+                && row.notes.iter().any(|note| note.kind() == NoteCode::BackstopForks)
         }
         (verdict, Some(evidence), RuleVersion::Second) => {
             !row.is_within_a_byte() && is_open(verdict, evidence, row.limit, rounds)

@@ -143,7 +143,7 @@ fn smallest_noticed(row: &Comparison, max_forks: usize) -> Option<f64> {
 /// `new +11.2% [+2.0, +21] looks worse`
 fn describe(row: &Comparison) -> String {
     let state = match row.verdict {
-        Verdict::Suspect if row.undecided => "looks worse",
+        Verdict::Regressed | Verdict::Suspect if row.undecided => "looks worse",
         _ if row.undecided => "so far",
         Verdict::Inconclusive => "cleared",
         verdict => verdict.name(),

@@ -228,6 +228,31 @@ fn gross_changes_are_called_within_a_few_rounds() {
     }
 }
 
+/// A scheduler whose only case already has these forks of the base and of the candidate.
+fn scheduler_after(recording: &mut Recording<'_>, rounds: &[[f64; 2]]) -> Scheduler {
+    let mut scheduler = recording.scheduler();
+    for (variant, &level) in rounds.iter().flat_map(|levels| levels.iter().enumerate()) {
+        let fork = vec![vec![vec![level; 3]]];
+        scheduler.forks.add(0, variant, [Recording::new(&fork, 0, 1.0).fork(0, variant)]);
+    }
+    scheduler
+}
+
+#[test]
+fn three_forks_that_lie_apart_fail_the_gate_but_get_a_fourth_where_there_is_time() {
+    // The ratios scatter too much for the test, and 170 is more than 1.575 times 100.
+    let apart = [[100.0, 170.0], [60.0, 400.0], [100.0, 180.0]];
+    let suite = synthetic(1, 0.0);
+    for (slowdown, time_limit, passes) in [(1.0, Some(0), false), (1.0, None, true), (1.8, None, false)] {
+        let mut recording = Recording { time_limit, ..Recording::new(&suite, 9, slowdown) };
+        recording.manifest.stopping.max_forks = 4;
+        let mut scheduler = scheduler_after(&mut recording, &apart);
+        scheduler.run(&mut recording).unwrap();
+        assert_eq!(recording.rounds.len(), time_limit.unwrap_or(1));
+        assert_eq!(recording.report(&scheduler).passed(), passes, "{slowdown} {time_limit:?}");
+    }
+}
+
 #[test]
 fn stalls_that_no_typical_turn_shows_are_caught_by_the_means() {
     let suite = synthetic(3, 0.02);
