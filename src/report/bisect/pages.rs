@@ -2,10 +2,11 @@
 
 use super::words::Words;
 use crate::report::grid::{Column, paint, paragraph};
+use crate::report::html::frame;
 use crate::report::markdown::{self, escape};
 use crate::report::{Layout, printable};
 use anstyle::Style;
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::html;
 
 const TESTED: &str = "Commits that were tried";
 const COLUMNS: [&str; 3] = ["commit", "outcome", "subject"];
@@ -66,33 +67,24 @@ pub(super) fn markdown(words: &Words) -> String {
 }
 
 pub(super) fn html(words: &Words) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (printable(&words.headline)) }
-                style { (PreEscaped(include_str!("../html/style.css"))) }
+    let body = html! {
+        body {
+            div.banner { h1 { (printable(&words.headline)) } }
+            @for blame in &words.blames {
+                h2 { (printable(&blame.title)) }
+                ul { @for item in blame.suspects.iter().chain(&blame.effects) { li { (printable(item)) } } }
             }
-            body {
-                div.banner { h1 { (printable(&words.headline)) } }
-                @for blame in &words.blames {
-                    h2 { (printable(&blame.title)) }
-                    ul { @for item in blame.suspects.iter().chain(&blame.effects) { li { (printable(item)) } } }
-                }
-                p {
-                    b { "Next: " } (words.advice)
-                    @if let Some(command) = &words.next_command { " " code { (printable(command)) } }
-                }
-                h2 { (TESTED) }
-                table.listing {
-                    tr { @for column in COLUMNS { th scope="col" { (column) } } }
-                    @for cells in &words.tested { tr { @for cell in cells { td { (printable(cell)) } } } }
-                }
-                ul.notes { @for note in &words.notes { li { (printable(note)) } } }
+            p {
+                b { "Next: " } (words.advice)
+                @if let Some(command) = &words.next_command { " " code { (printable(command)) } }
             }
+            h2 { (TESTED) }
+            table.listing {
+                tr { @for column in COLUMNS { th scope="col" { (column) } } }
+                @for cells in &words.tested { tr { @for cell in cells { td { (printable(cell)) } } } }
+            }
+            ul.notes { @for note in &words.notes { li { (printable(note)) } } }
         }
     };
-    page.into_string() + "\n"
+    frame::page(html! { (printable(&words.headline)) }, &[], body)
 }

@@ -10,7 +10,8 @@ use super::story::{Item, Section, Story};
 use crate::compare::Verdict;
 use crate::history::{Change, Findings, Row, Scope, Standing, Track};
 use crate::model::Direction;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use crate::report::html::frame;
+use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 
 /// How many findings of a section, and how many benchmarks of a finding, are in the open.
@@ -65,33 +66,24 @@ pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
         Tone::Bad => "bad",
         Tone::Neutral => "neutral",
     };
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Benchmark history · jmhstat" }
-                style { (PreEscaped(include_str!("../html/style.css"))) (PreEscaped(include_str!("page.css"))) }
+    let body = html! {
+        body.history {
+            header {
+                h1 { "Benchmark history" }
+                div.banner.(tone) { p { strong { (story.headline) } } }
+                p.muted { (story.basis.join(" ")) " " a href="#trends" { "Go to the charts." } }
+                @if !story.notes.is_empty() { ul.notes { @for note in &story.notes { li { (note) } } } }
             }
-            body.history {
-                header {
-                    h1 { "Benchmark history" }
-                    div.banner.(tone) { p { strong { (story.headline) } } }
-                    p.muted { (story.basis.join(" ")) " " a href="#trends" { "Go to the charts." } }
-                    @if !story.notes.is_empty() { ul.notes { @for note in &story.notes { li { (note) } } } }
-                }
-                @for section in &story.sections { (self::section(section)) }
-                section #trends {
-                    (controls())
-                    div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
-                }
-                script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
-                script { (PreEscaped(include_str!("page.js"))) }
+            @for section in &story.sections { (self::section(section)) }
+            section #trends {
+                (controls())
+                div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
             }
+            script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
+            script { (PreEscaped(include_str!("page.js"))) }
         }
     };
-    page.into_string() + "\n"
+    frame::page(html! { "Benchmark history · jmhstat" }, &[include_str!("page.css")], body)
 }
 
 fn section(section: &Section) -> Markup {

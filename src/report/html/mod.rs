@@ -11,6 +11,7 @@ mod dots;
 mod environment;
 mod flame;
 mod forest;
+pub(super) mod frame;
 mod method;
 mod rows;
 mod threads;
@@ -21,7 +22,7 @@ use super::prose::{self, Conclusion, Tone};
 use super::table::Table;
 use super::{inert, listings};
 use crate::compare::{Comparison, Report};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 /// How many rows get plots. They are the gravest, and the table has all the others.
 const PLOTTED_ROWS: usize = 2000;
@@ -67,26 +68,10 @@ pub(super) fn render(report: &Report) -> String {
         (cards.section())
         (method::section(report))
     };
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                (made_inert(html! { title { (table.title()) " · jmhstat" } }))
-                style {
-                    (PreEscaped(include_str!("style.css")))
-                    (PreEscaped(include_str!("rows.css")))
-                    @if !profiled.is_empty() { (PreEscaped(flame::STYLE)) }
-                }
-            }
-            body {
-                (made_inert(body))
-                script { (PreEscaped(include_str!("script.js"))) }
-            }
-        }
-    };
-    page.into_string() + "\n"
+    let title = made_inert(html! { (table.title()) " · jmhstat" });
+    let styles = [include_str!("rows.css"), if profiled.is_empty() { "" } else { flame::STYLE }];
+    let script = PreEscaped(include_str!("script.js"));
+    frame::page(title, &styles, html! { body { (made_inert(body)) script { (script) } } })
 }
 
 fn made_inert(markup: Markup) -> Markup {

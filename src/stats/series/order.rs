@@ -1,4 +1,4 @@
-//! Medians, quantiles and ranks. All but the ranks pass over missing values.
+//! Means, medians, quantiles and ranks. All but the ranks pass over missing values.
 
 /// The values that are not missing.
 pub(super) fn present(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
