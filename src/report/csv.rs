@@ -7,10 +7,13 @@ use crate::compare::{Basis, Comparison, Report};
 use crate::model::{Identity, Note};
 use std::collections::BTreeSet;
 
+const INTO_MEMORY: &str = "rows of one length can always be written into memory";
+
 /// A CSV file whose rows begin with a result's identity.
 pub(super) struct Csv<'a> {
     writer: csv::Writer<Vec<u8>>,
-    params: BTreeSet<&'a str>,
+    /// The names of the parameters, sorted.
+    params: Vec<&'a str>,
 }
 
 impl<'a> Csv<'a> {
@@ -26,8 +29,9 @@ impl<'a> Csv<'a> {
         let mut heads: Vec<String> = first.map(str::to_owned).collect();
         heads.extend(params.iter().map(|name| format!("param:{name}")));
         heads.extend(last.iter().copied().map(str::to_owned));
-        let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), params };
-        csv.write(heads);
+        let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), params: Vec::from_iter(params) };
+        csv.write_cells(heads, true);
+        csv.end_row();
         csv
     }
 
@@ -43,19 +47,25 @@ impl<'a> Csv<'a> {
         last: impl IntoIterator<Item = String>,
     ) {
         let identity = [id.benchmark.clone(), id.mode.name().to_owned(), cell(id.threads)];
+        self.write_cells(identity.into_iter().chain(cells), true);
         // Both lists are sorted by name, so one pass matches them up.
         let mut values = id.params.iter().peekable();
-        let params: Vec<String> = self
-            .params
-            .iter()
-            .map(|column| cell(values.next_if(|(name, _)| name == column).map(|(_, value)| value)))
-            .collect();
-        self.write(identity.into_iter().chain(cells).chain(params).chain(last));
+        for column in &self.params {
+            let value = values.next_if(|(name, _)| name == column).map(|(_, value)| as_text(value, false));
+            self.writer.write_field(value.unwrap_or_default()).expect(INTO_MEMORY);
+        }
+        self.write_cells(last, false);
+        self.end_row();
     }
 
-    fn write(&mut self, cells: impl IntoIterator<Item = String>) {
-        let cells = cells.into_iter().enumerate().map(|(index, cell)| as_text(&cell, index == 0));
-        self.writer.write_record(cells).expect("rows of one length, into memory");
+    fn write_cells(&mut self, cells: impl IntoIterator<Item = String>, starts_line: bool) {
+        for (index, cell) in cells.into_iter().enumerate() {
+            self.writer.write_field(as_text(&cell, starts_line && index == 0)).expect(INTO_MEMORY);
+        }
+    }
+
+    fn end_row(&mut self) {
+        self.writer.write_record(None::<&str>).expect(INTO_MEMORY);
     }
 
     pub fn finish(self) -> String {
