@@ -44,7 +44,7 @@ fn overall_cells(overall: &Overall, has_worse_rows: bool) -> Vec<String> {
         Verdict::Regressed => {
             format!("{} >{}", table::verdict(overall.verdict, true), figures::limit(overall.limit))
         }
-        Verdict::Improved | Verdict::Ok if has_worse_rows => "misleading: some rows got worse".to_owned(),
+        Verdict::Improved | Verdict::Ok if has_worse_rows => "hides rows that look worse".to_owned(),
         verdict => verdict.name().to_owned(),
     };
     let [estimate, range] = estimate_and_range(overall.overhead);

@@ -253,6 +253,14 @@ pub(super) fn is_only_shown(row: &Comparison) -> bool {
     row.better.is_none() && row.verdict == Verdict::Untested
 }
 
+/// Whether a run stopped measuring this row because it is unlikely to hide a regression.
+pub(super) fn is_cleared(report: &Report, row: &Comparison) -> bool {
+    report.settings.sequential.is_some()
+        && row.verdict == Verdict::Inconclusive
+        && !row.undecided
+        && !row.fails
+}
+
 /// Whether the row allocates clearly more, where allocation has no row of its own.
 pub(super) fn allocates_more(row: &Comparison) -> bool {
     row.allocation.is_some_and(|change| change.candidate > change.base)

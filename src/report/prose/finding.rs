@@ -69,6 +69,7 @@ fn claim(table: &Table<'_>, row: &Comparison) -> String {
         _ if row.undecided => "is not settled yet".to_owned(),
         Verdict::Ok => format!("is within the {}", figures::limit(row.limit)),
         Verdict::Untested => "could not be tested".to_owned(),
+        _ if table::is_cleared(table.report, row) => "is probably fine".to_owned(),
         _ => "is too noisy to tell".to_owned(),
     }
 }

@@ -32,7 +32,8 @@ impl Headline {
     pub fn of(report: &Report) -> Self {
         let judged: Vec<&Comparison> = report.comparisons.iter().filter(|row| row.better.is_some()).collect();
         let mut groups = Groups::new();
-        for &row in judged.iter().filter(|row| row.verdict != Verdict::Ok && !is_cleared(report, row)) {
+        for &row in judged.iter().filter(|row| row.verdict != Verdict::Ok && !table::is_cleared(report, row))
+        {
             groups.entry((!row.fails, row.verdict)).or_default().push(row);
         }
         let has_bad_news = groups.keys().any(|&(passes, verdict)| !passes || verdict <= Verdict::Suspect);
@@ -95,20 +96,12 @@ impl Headline {
 /// Whether a pass earns its green mark: no row needs attention, and most rows were clear enough to judge.
 fn leaves_no_doubt(report: &Report, judged: &[&Comparison]) -> bool {
     let unclear = judged.iter().filter(|row| {
-        matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested) && !is_cleared(report, row)
+        matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested) && !table::is_cleared(report, row)
     });
     judged.iter().all(|row| !table::needs_attention(row) || is_excused(row))
         && 2 * unclear.count() <= judged.len()
         && report.growth.iter().all(|growth| !growth.undecided)
         && report.incidents.is_empty()
-}
-
-/// Whether a run stopped measuring this row because it is unlikely to hide a regression.
-fn is_cleared(report: &Report, row: &Comparison) -> bool {
-    report.settings.sequential.is_some()
-        && row.verdict == Verdict::Inconclusive
-        && !row.undecided
-        && !row.fails
 }
 
 /// Whether the user has allowed this benchmark to be missing.

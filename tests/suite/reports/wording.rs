@@ -68,7 +68,7 @@ fn a_good_average_does_not_hide_a_worse_row() {
     };
     let dir = sides(side(100.0, 100.0), side(132.0, 50.0));
     assert_eq!(dir.json("gate a b")["overall"][0]["verdict"], "improved");
-    dir.run("gate a b").ends(1, &["misleading: some rows got worse", "5 got faster"]);
+    dir.run("gate a b").ends(1, &["hides rows that look worse", "5 got faster"]);
 }
 
 #[test]
