@@ -4,7 +4,7 @@ use super::belief::Span;
 use super::findings::{Bisection, Conclusion, Culprit};
 use super::search::{Limits, Outcome, Search, Step};
 use super::target::Target;
-use super::trials::{Halt, Lab};
+use super::trials::{Halt, RoundSource};
 use super::workbench::Workbench;
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{Error, Result};
@@ -152,8 +152,8 @@ impl Course<'_, '_> {
         let limits =
             Limits { most_rounds: self.workbench.most_rounds(), smallest_step: target.smallest_step };
         let hints = self.hints(line);
-        let mut lab = Line { workbench: self.workbench, commits: line, target, announced: None };
-        let mut search = Search::new(&mut lab, limits, hints);
+        let mut source = Line { workbench: self.workbench, commits: line, target, announced: None };
+        let mut search = Search::new(&mut source, limits, hints);
         let ending = match rounds_of_the_ends {
             Some(rounds) => search.explain(whole, rounds),
             None => search.explain_if_worse(whole),
@@ -244,7 +244,7 @@ struct Line<'a, 'w> {
     announced: Option<Span>,
 }
 
-impl Lab for Line<'_, '_> {
+impl RoundSource for Line<'_, '_> {
     fn build(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
         Ok(self.workbench.build(&self.commits[commit])?.map(|jar| jar.contents))
     }

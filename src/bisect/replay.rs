@@ -6,7 +6,7 @@
 use super::belief::Span;
 use super::search::{Limits, Outcome, Search, Step};
 use super::target::Target;
-use super::trials::{Halt, Lab};
+use super::trials::{Halt, RoundSource};
 use crate::compare::Verdict;
 use crate::group::{OrderedMap, group_by};
 use crate::run::{self, replay::Suite, replay::calibration_suites};
@@ -78,7 +78,7 @@ impl Recording {
     }
 }
 
-impl Lab for Recording {
+impl RoundSource for Recording {
     fn build(&mut self, commit: usize) -> Result<Option<String>, Halt> {
         let jar = if self.has_idle_commits { self.level(commit).to_string() } else { commit.to_string() };
         Ok((!self.unbuildable.contains(&commit)).then_some(jar))

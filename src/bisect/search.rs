@@ -9,12 +9,12 @@
 //! levels, or as a culprit that accounts for only part of the whole. The commits on either side are
 //! then searched in the same way.
 //!
-//! Rounds come from a [`Lab`], so the search is tested and calibrated without git or a JVM. What it
+//! Rounds come from a [`RoundSource`], so the search is tested without git or a JVM. What it
 //! does next depends only on the rounds so far, and it therefore resumes by reading them again.
 
 use super::belief::{Belief, Evidence, Span};
 use super::rounds::{self, Scale};
-use super::trials::{Halt, Lab, Trials};
+use super::trials::{Halt, RoundSource, Trials};
 use crate::stats::{Estimate, average};
 
 /// A commit counts as good, or as bad, once the chance of the opposite is this small. If the
@@ -75,17 +75,17 @@ enum Located {
     Nothing,
 }
 
-pub(super) struct Search<'a, L> {
-    pub trials: Trials<'a, L>,
+pub(super) struct Search<'a, S> {
+    pub trials: Trials<'a, S>,
     limits: Limits,
     /// Commits to try first, because other benchmarks got worse there.
     hints: Vec<usize>,
     pub steps: Vec<Step>,
 }
 
-impl<'a, L: Lab> Search<'a, L> {
-    pub fn new(lab: &'a mut L, limits: Limits, hints: Vec<usize>) -> Self {
-        Self { trials: Trials::new(lab, limits.most_rounds), limits, hints, steps: Vec::new() }
+impl<'a, S: RoundSource> Search<'a, S> {
+    pub fn new(source: &'a mut S, limits: Limits, hints: Vec<usize>) -> Self {
+        Self { trials: Trials::new(source, limits.most_rounds), limits, hints, steps: Vec::new() }
     }
 
     /// Finds the steps in `whole`, whose ends are known to differ. If it halts, the steps hold what
@@ -143,7 +143,7 @@ impl<'a, L: Lab> Search<'a, L> {
                 if let Some(commit) = self.next_commit(whole, bracket, &belief)
                     && self.trials.rounds_so_far() < budget
                 {
-                    self.trials.lab.progress(belief.bracket(&self.trials.usable(whole), DOUBT_IN_A_STEP));
+                    self.trials.source.progress(belief.bracket(&self.trials.usable(whole), DOUBT_IN_A_STEP));
                     self.take_step(whole, commit)?;
                     if self.lies_between_the_levels(whole, commit) {
                         return Ok(Located::Between(commit));
@@ -151,7 +151,7 @@ impl<'a, L: Lab> Search<'a, L> {
                 } else if bracket == whole || self.is_confirmed(bracket) {
                     return Ok(Located::Step(Step { span: bracket, is_confirmed: true }));
                 } else if self.trials.can_measure(bracket) {
-                    self.trials.lab.progress(bracket);
+                    self.trials.source.progress(bracket);
                     self.trials.measure(bracket)?;
                     self.keep_up_with(whole, bracket)?;
                 } else {

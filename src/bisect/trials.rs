@@ -20,7 +20,7 @@ impl From<Error> for Halt {
 }
 
 /// Whatever builds and measures a line of commits: git and JMH, or a recording.
-pub(super) trait Lab {
+pub(super) trait RoundSource {
     /// Builds a commit, and returns a name that is the same for jars with the same contents.
     /// `None` means that it does not build.
     fn build(&mut self, commit: usize) -> Result<Option<String>, Halt>;
@@ -34,8 +34,8 @@ pub(super) trait Lab {
 }
 
 /// The builds and rounds of one benchmark's search.
-pub(super) struct Trials<'a, L> {
-    pub lab: &'a mut L,
+pub(super) struct Trials<'a, S> {
+    pub source: &'a mut S,
     /// The most rounds for one pair of commits.
     most_rounds: usize,
     /// The name of each built commit's jar, or `None` if it does not build.
@@ -45,10 +45,10 @@ pub(super) struct Trials<'a, L> {
     pub rounds: OrderedMap<Span, Vec<f64>>,
 }
 
-impl<'a, L: Lab> Trials<'a, L> {
-    pub fn new(lab: &'a mut L, most_rounds: usize) -> Self {
+impl<'a, S: RoundSource> Trials<'a, S> {
+    pub fn new(source: &'a mut S, most_rounds: usize) -> Self {
         let (jars, unmeasurable, rounds) = Default::default();
-        Self { lab, most_rounds: most_rounds.max(FEWEST_ROUNDS), jars, unmeasurable, rounds }
+        Self { source, most_rounds: most_rounds.max(FEWEST_ROUNDS), jars, unmeasurable, rounds }
     }
 
     pub fn interval(&self, span: Span, alpha: f64) -> Option<(f64, f64)> {
@@ -57,7 +57,7 @@ impl<'a, L: Lab> Trials<'a, L> {
 
     pub fn build(&mut self, commit: usize) -> Result<(), Halt> {
         if !self.jars.contains_key(&commit) {
-            let jar = self.lab.build(commit)?;
+            let jar = self.source.build(commit)?;
             self.jars.insert(commit, jar);
         }
         Ok(())
@@ -70,7 +70,7 @@ impl<'a, L: Lab> Trials<'a, L> {
         if !self.can_measure(span) {
             return Ok(());
         }
-        match self.lab.round(span, self.rounds_of(span).len())? {
+        match self.source.round(span, self.rounds_of(span).len())? {
             Some(round) => self.rounds.entry(span).or_default().push(round),
             None => drop(self.unmeasurable.insert(if self.has_run(span.to) { span.from } else { span.to })),
         }

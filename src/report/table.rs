@@ -183,14 +183,14 @@ impl<'r> Table<'r> {
             _ => {}
         }
         let has_limit_of_its_own = (row.limit.is_budget || row.limit.rule.is_some()) && row.welch.is_some();
-        let mut parts: Vec<String> = self.prospect(row).into_iter().collect();
+        let mut parts: Vec<String> = self.outlook_with_more_forks(row).into_iter().collect();
         parts.extend(has_limit_of_its_own.then(|| figures::limit(row.limit)));
         parts.extend(row.fails.then(|| "fails by --fail-on".to_owned()));
         parts.join(", ")
     }
 
     /// What more measuring would do for a row that is not settled.
-    fn prospect(&self, row: &Comparison) -> Option<String> {
+    fn outlook_with_more_forks(&self, row: &Comparison) -> Option<String> {
         if row.undecided {
             return Some("needs more forks".to_owned());
         }
