@@ -30,6 +30,21 @@ fn a_run_folder_of_version_1_gives_its_verdicts() {
     assert_near(&report["comparisons"][0]["overhead"]["estimate"], (logs("b") - logs("a")).exp_m1(), 1e-9);
 }
 
+/// Worked by hand from the stored turns. The median log ratios of the three rounds are 0.45461, 0.45007
+/// and 0.44968. Against the budget, the one-sided p is 0.00044641, and this look has 0.0703125 of α.
+#[test]
+fn a_run_folder_of_version_2_gives_its_verdicts() {
+    let report = jmhstat("gate tests/fixtures/run-2 --format json").ends(1, &[]).json();
+    assert_eq!(verdicts(&report), json!(["regressed", "failed"]));
+    assert_eq!(report["settings"]["sequential"], json!({"max_forks": 4, "comparisons": 2, "rule": 2}));
+    let row = &report["comparisons"][0];
+    assert_eq!(json!([row["basis"], row["limit"]]), json!(["typical", 0.2]));
+    for (bound, want) in [("estimate", 0.570596675), ("low", 0.473549147), ("high", 0.674035725)] {
+        assert_near(&row["overhead"][bound], want, 1e-8);
+    }
+    assert_near(&row["welch"]["p_adjusted"], 0.00634899484, 1e-8);
+}
+
 #[test]
 fn a_run_folder_that_lost_a_file_or_is_from_the_future_is_refused() {
     let stored = |name: &str| data(&format!("../tests/fixtures/run-1/{name}"));
