@@ -329,41 +329,38 @@ pub(crate) fn calibration_suites() -> Vec<Suite> {
     projects.into_values().map(|suite| suite.into_values().collect()).collect()
 }
 
-/// Prints and returns the mean of 200 trials on each suite.
-fn mean_of_trials(suites: &[Suite], name: &str, trial: impl Fn(&Suite, u64) -> f64) -> f64 {
-    let all: Vec<f64> = suites
-        .iter()
-        .cycle()
-        .zip(0..200 * suites.len() as u64)
-        .map(|(suite, seed)| trial(suite, seed))
-        .collect();
-    let mean = crate::stats::average(&all);
-    println!("{name}: {mean:.4} over {} suites", all.len());
-    mean
+/// Prints and returns the mean of each figure over 200 trials on each suite.
+fn means_of_trials<const FIGURES: usize>(
+    suites: &[Suite],
+    names: [&str; FIGURES],
+    trial: impl Fn(&Suite, u64) -> [f64; FIGURES] + Sync,
+) -> [f64; FIGURES] {
+    let trials = suites.iter().cycle().zip(0..200 * suites.len() as u64).collect();
+    let all = crate::parallel::map(trials, |(suite, seed)| trial(suite, seed));
+    std::array::from_fn(|figure| {
+        let mean = all.iter().map(|figures| figures[figure]).sum::<f64>() / all.len() as f64;
+        println!("{}: {mean:.4} over {} suites", names[figure], all.len());
+        mean
+    })
 }
 
 #[test]
 #[ignore = "needs the calibration data, named by FORKS_CSV"]
 fn calibration() {
     let suites = &calibration_suites();
-    let alarms = mean_of_trials(suites, "false alarms", |suite, seed| {
-        f64::from(!Recording::new(suite, seed, 1.0).interleaved().passed())
-    });
-    let forks = mean_of_trials(suites, "forks a side", |suite, seed| {
+    let [alarms, forks] = means_of_trials(suites, ["false alarms", "forks a side"], |suite, seed| {
         let mut recording = Recording::new(suite, seed, 1.0);
-        recording.interleaved();
-        recording.rounds.len() as f64 / suite.len() as f64
+        let fails = !recording.interleaved().passed();
+        [f64::from(fails), recording.rounds.len() as f64 / suite.len() as f64]
     });
-    let [small, large] = [1.1, 1.25].map(|slowdown| {
-        mean_of_trials(suites, &format!("x{slowdown} caught"), |suite, seed| {
-            f64::from(Recording::new(suite, seed, slowdown).catches_the_slowdown())
-        })
+    let [small, large] = means_of_trials(suites, ["+10% caught", "+25% caught"], |suite, seed| {
+        [1.1, 1.25].map(|slowdown| f64::from(Recording::new(suite, seed, slowdown).catches_the_slowdown()))
     });
-    let drifting = mean_of_trials(suites, "false alarms under drift", |suite, seed| {
-        f64::from(!Recording::new(suite, seed, 1.0).drifting(4).interleaved().passed())
-    });
-    mean_of_trials(suites, "false alarms under drift, side after side", |suite, seed| {
-        f64::from(!Recording::new(suite, seed, 1.0).drifting(5).side_after_side().passed())
+    let names = ["false alarms under drift", "the same, side after side"];
+    let [drifting, _] = means_of_trials(suites, names, |suite, seed| {
+        let interleaved = Recording::new(suite, seed, 1.0).drifting(4).interleaved();
+        let side_after_side = Recording::new(suite, seed, 1.0).drifting(5).side_after_side();
+        [interleaved, side_after_side].map(|report| f64::from(!report.passed()))
     });
     assert!(alarms <= 0.007 && forks <= 3.5 && small >= 0.79 && large >= 0.95 && drifting < 0.03);
 }
