@@ -6,12 +6,11 @@
 use super::draft::Draft;
 use super::evidence::Evidence;
 use super::findings::{Interval, Verdict};
-use super::metric::Sampler;
+use super::metric::{Metric, Sampler};
 use super::verdict;
 use crate::model::{Direction, SCORE};
-use crate::pairing::Pairing;
+use crate::pairing::{Case, Pairing};
 use crate::policy::Limit;
-use std::sync::Arc;
 
 /// JMH's name for the bytes that one operation allocates.
 pub(crate) const BYTES_PER_OPERATION: &str = "gc.alloc.rate.norm";
@@ -34,25 +33,18 @@ pub(super) fn point_out_changes(drafts: &mut [Draft], pairing: &Pairing<'_>, sam
     if options.metrics.iter().any(|metric| metric == BYTES_PER_OPERATION) {
         return;
     }
-    let name: Arc<str> = BYTES_PER_OPERATION.into();
     let limit = Limit::threshold(options.threshold);
-    let scores = drafts.iter_mut().filter(|draft| &*draft.row.metric == SCORE && draft.row.earlier.is_none());
     let mut found: Vec<(&mut Draft, [f64; 2], Evidence)> = Vec::new();
-    for draft in scores.filter(|draft| draft.sides.iter().all(Option::is_some)) {
-        let case = &pairing.cases[draft.case];
-        if case.cells.iter().all(|cell| cell.runs[0].secondary(BYTES_PER_OPERATION).is_none()) {
-            continue;
-        }
-        let Ok(metric) = sampler.metric(case, &name) else { continue };
-        let [Some(base), Some(candidate)] =
-            [pairing.base, draft.variant].map(|variant| metric.present.get(variant).side)
-        else {
-            continue;
-        };
-        if let Some((base_bytes, candidate_bytes)) = base.sample.level().zip(candidate.sample.level())
-            && let Some(evidence) = Evidence::between(&base, &candidate, Direction::Lower, limit, options)
-        {
-            found.push((draft, [base_bytes, candidate_bytes], evidence));
+    for drafts_of_case in drafts.chunk_by_mut(|first, second| first.case == second.case) {
+        let Some(metric) = allocation_of(&pairing.cases[drafts_of_case[0].case], sampler) else { continue };
+        for draft in drafts_of_case.iter_mut().filter(|draft| compares_two_scores(draft)) {
+            let sides = [pairing.base, draft.variant].map(|variant| metric.present.get(variant).side);
+            if let [Some(base), Some(candidate)] = sides
+                && let Some((base_bytes, candidate_bytes)) = base.sample.level().zip(candidate.sample.level())
+                && let Some(evidence) = Evidence::between(&base, &candidate, Direction::Lower, limit, options)
+            {
+                found.push((draft, [base_bytes, candidate_bytes], evidence));
+            }
         }
     }
     verdict::adjust_for_rows(
@@ -73,4 +65,14 @@ pub(super) fn point_out_changes(drafts: &mut [Draft], pairing: &Pairing<'_>, sam
             });
         }
     }
+}
+
+/// The bytes an operation in each variant of a case, or `None` where no variant ran with `-prof gc`.
+fn allocation_of<'a>(case: &Case<'a>, sampler: &Sampler<'_>) -> Option<Metric<'a>> {
+    let is_recorded = case.cells.iter().any(|cell| cell.runs[0].secondary(BYTES_PER_OPERATION).is_some());
+    is_recorded.then(|| sampler.metric(case, &BYTES_PER_OPERATION.into()).ok())?
+}
+
+fn compares_two_scores(draft: &Draft) -> bool {
+    &*draft.row.metric == SCORE && draft.row.earlier.is_none() && draft.sides.iter().all(Option::is_some)
 }
