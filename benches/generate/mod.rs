@@ -24,7 +24,7 @@ pub struct Measured {
     forks: [[f64; 5]; 5],
 }
 
-/// The same benchmarks for any `seed`, with other noise. Values have the three decimals of a log.
+/// The same benchmarks for any `seed`, with other noise. Values have every digit, as in JMH's JSON.
 pub fn suite(benchmarks: usize, seed: u64) -> Vec<Measured> {
     let mut rng = Rng::with_seed(seed);
     let mut around = move |level: f64, noise: f64| level * (1.0 + noise * (rng.f64() - rng.f64()));
@@ -33,7 +33,7 @@ pub fn suite(benchmarks: usize, seed: u64) -> Vec<Measured> {
         size: 10_usize.pow(index as u32 % 4),
         forks: [(); 5].map(|()| {
             let level = around(10.0 + index as f64 % 977.0, 0.05);
-            [(); 5].map(|()| (around(level, 0.02) * 1e3).round() / 1e3)
+            [(); 5].map(|()| around(level, 0.02))
         }),
     };
     (0..benchmarks).map(measured).collect()
