@@ -12,8 +12,8 @@ use std::time::Instant;
 const TRIES: usize = 5;
 
 /// The most that a byte of the large case may cost, as a multiple of a byte of the small one.
-/// Caches alone add up to a half, and purely quadratic work makes it ten.
-const MOST_SLOWDOWN: f64 = 2.0;
+/// Linear work keeps it at one or below, and purely quadratic work makes it ten.
+const MOST_SLOWDOWN: f64 = 1.5;
 
 const HEADER: &str = "Benchmark  Mode  Cnt  Score  Error  Units\n";
 
