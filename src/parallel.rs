@@ -54,11 +54,23 @@ pub(crate) fn map_many<I: Send, T: Send>(
     map(shares.collect(), |share| share.into_iter().map(&work).collect::<Vec<T>>()).into_iter().flatten()
 }
 
+/// Changes each of many small items in place.
+pub(crate) fn for_each<I: Send>(items: &mut [I], change: impl Fn(&mut I) + Sync) {
+    map(items.chunks_mut(SHARE).collect(), |share| share.iter_mut().for_each(&change));
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn results_keep_the_order_of_their_items() {
         let squares = super::map_many((0..9000_u32).collect(), |number| number * number);
         assert!(squares.eq((0..9000).map(|number| number * number)));
+    }
+
+    #[test]
+    fn each_item_is_changed_once() {
+        let mut numbers: Vec<u32> = (0..9000).collect();
+        super::for_each(&mut numbers, |number| *number += 1);
+        assert!(numbers.into_iter().eq(1..=9000));
     }
 }

@@ -10,9 +10,10 @@ use super::findings::{Significance, Verdict};
 use super::row::Comparison;
 use super::{backstop, stopping};
 use crate::model::{Note, NoteCode, StoppingRule};
+use crate::parallel;
 use crate::policy::{Correction, FailOn, Limit, Options};
 use crate::stats::{self, ForkChoices, OpenQuestion};
-use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 /// The numbers of forks that advice chooses among. Fewer than five is never advised.
 const FORK_CHOICES: [usize; 12] = [5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, MOST_FORKS_ADVISED];
@@ -25,15 +26,15 @@ pub(super) fn decide(family: &mut [&mut Draft], rule: Option<&StoppingRule>, opt
     let tests = if options.correction == Correction::None { 1 } else { tested.len() };
     adjust_for_rows(&mut tested, options.correction);
     let choices =
-        LazyCell::new(|| ForkChoices::new(FORK_CHOICES, options.alpha, options.alpha / tests as f64));
-    for draft in family {
+        LazyLock::new(|| ForkChoices::new(FORK_CHOICES, options.alpha, options.alpha / tests as f64));
+    parallel::for_each(family, |draft| {
         decide_row(draft, rule, options);
         if let (Verdict::Suspect | Verdict::Inconclusive, Some(evidence), None) =
             (draft.row.verdict, &draft.evidence, rule)
         {
             draft.row.forks_needed = choices.forks_needed(open_question(&draft.row, evidence));
         }
-    }
+    });
 }
 
 fn decide_row(

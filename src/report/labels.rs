@@ -99,7 +99,9 @@ impl Facet<'_> {
     }
 
     fn varies_among(&self, rows: &[Comparison]) -> bool {
-        let mut values = rows.iter().map(|row| self.value(&row.subject, &row.metric));
+        // Most facets are empty, and glibc compares empty strings very slowly on processors with AVX-512.
+        let values = rows.iter().map(|row| self.value(&row.subject, &row.metric));
+        let mut values = values.map(|value| (!value.is_empty()).then_some(value));
         values.next().is_some_and(|first| values.any(|value| value != first))
     }
 }
