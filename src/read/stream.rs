@@ -105,6 +105,7 @@ impl<R: Read> Stream<R> {
     }
 
     /// The next line and its number. Lines end with LF, CRLF or CR.
+    #[inline(always)]
     pub fn next_line(&mut self) -> Result<Option<(&[u8], u64)>> {
         let mut more = true;
         let (length, taken) = loop {
@@ -127,6 +128,21 @@ impl<R: Read> Stream<R> {
         self.start += taken;
         self.lines += 1;
         Ok(Some((self.last_line(), self.lines)))
+    }
+
+    /// Offers `take` the lines of the window that end with LF, until it refuses one. For a long run of
+    /// short lines, this costs less than asking for each.
+    pub fn offer_lines(&mut self, mut take: impl FnMut(&[u8]) -> bool) {
+        let unread = &self.buffer[self.start..self.end];
+        let mut taken = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', unread) {
+            if unread[end] == b'\r' || !take(&unread[taken..end]) {
+                break;
+            }
+            taken = end + 1;
+            self.lines += 1;
+        }
+        self.start += taken;
     }
 
     /// The line that [`Self::next_line`] has just returned.
@@ -205,6 +221,22 @@ mod tests {
     fn a_crlf_split_between_windows_is_one_line_end() {
         let bytes = [vec![b'x'; WINDOW - 1], b"\r\ny\r".to_vec()].concat();
         assert_eq!(lines(&bytes), [(WINDOW - 1, 1), (1, 2)]);
+    }
+
+    #[test]
+    fn offered_lines_are_counted_and_the_first_that_is_not_taken_comes_next() {
+        for (bytes, next) in
+            [(&b"a\nb\nc\nno\nd\n"[..], "no"), (b"a\nb\nc\nd\r\n", "d"), (b"a\nb\nc\ne", "e")]
+        {
+            let (mut stream, mut taken) = (Stream::new(bytes), Vec::new());
+            stream.next_line().unwrap();
+            stream.offer_lines(|line| {
+                taken.extend(line);
+                line != b"no"
+            });
+            assert!(taken.starts_with(b"bc"));
+            assert_eq!(stream.next_line().unwrap(), Some((next.as_bytes(), 4)));
+        }
     }
 
     #[test]

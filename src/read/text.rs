@@ -102,7 +102,10 @@ impl Text {
             let before = stream.passed();
             let Some((bytes, number)) = stream.next_line()? else { return Ok(None) };
             let mut profile = self.profiles.as_mut().filter(|_| self.in_profile);
-            if profile.as_mut().is_some_and(|profiles| profiles.plain_line(bytes)) {
+            if let Some(profiles) = &mut profile
+                && profiles.plain_line(bytes)
+            {
+                stream.offer_lines(|line| profiles.plain_line(line));
                 continue;
             }
             if let Some(marker) = Marker::routine(bytes) {

@@ -41,6 +41,10 @@ struct Number {
 impl Columns {
     /// `None` where `row` does not begin with a cell. `events` is 0 where their number is unknown.
     pub fn cells<'a>(&mut self, row: &'a [u8], events: usize) -> Option<Cells<'a>> {
+        if let Some(cells) = only_percentage(row).filter(|_| events == 1) {
+            self.are_percentages = true;
+            return Some(cells);
+        }
         let mut cells =
             Cells { shares: Shares::default(), are_counts: false, voids_earlier_rows: false, rest: row };
         let mut next_column = 0;
@@ -79,6 +83,17 @@ impl Columns {
     }
 }
 
+/// Reads a cell such as `  12.34% ` by its fixed places. Nearly every row of a real log begins like this.
+fn only_percentage(row: &[u8]) -> Option<Cells<'_>> {
+    let &[b' ', b' ', tens, units, b'.', tenths, hundredths, b'%', b' ', ..] = row else { return None };
+    let digits = [if tens == b' ' { b'0' } else { tens }, units, tenths, hundredths];
+    let hundredths =
+        digits.iter().try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?))?;
+    let mut shares = Shares::default();
+    shares.0[0] = hundredths as f32 / 100.0;
+    Some(Cells { shares, are_counts: false, voids_earlier_rows: false, rest: &row[b"  12.34%".len()..] })
+}
+
 /// Columns of percentages are 9 wide in some versions of JMH and 10 in others, so 9.5 fits both.
 fn column_of_percentage(end: usize) -> usize {
     (2 * end).saturating_sub(6) / 19
@@ -100,4 +115,34 @@ fn number(text: &[u8]) -> Option<Number> {
     length += usize::from(is_percent);
     let is_whole_word = length > 0 && matches!(text.get(length), None | Some(b' ' | b'\t'));
     is_whole_word.then(|| Number { value: digits / divisor.max(1.0), is_percent, length })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_percentage_is_read_as_printed_wherever_it_stands() {
+        for hundredths in 0..=10_000 {
+            let printed = format!("{}.{:02}", hundredths / 100, hundredths % 100);
+            for width in 6..=8 {
+                let row = format!("{printed:>width$}%  mov");
+                let mut columns = Columns::default();
+                let cells = columns.cells(row.as_bytes(), 1).unwrap();
+                assert_eq!(
+                    (cells.shares.0[0], cells.rest),
+                    (printed.parse().unwrap(), &b"  mov"[..]),
+                    "{row}"
+                );
+                assert!(columns.are_percentages && !cells.are_counts);
+            }
+        }
+    }
+
+    #[test]
+    fn what_only_has_the_shape_of_a_percentage_is_no_cell() {
+        for row in ["  1x.34% mov", "  12.3 % mov", "    .34% mov", "  12.34%mov"] {
+            assert!(Columns::default().cells(row.as_bytes(), 1).is_none(), "{row}");
+        }
+    }
 }
