@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn what_only_has_the_shape_of_a_percentage_is_no_cell() {
-        for row in ["  1x.34% mov", "  12.3 % mov", "    .34% mov", "  12.34%mov"] {
+        for row in ["  1x.34% mov", "  12.3x% mov", "  12x34% mov", "  12.34%mov"] {
             assert!(Columns::default().cells(row.as_bytes(), 1).is_none(), "{row}");
         }
     }
