@@ -75,3 +75,38 @@ fn another_parameter_is_not_taken_for_threads() {
         [1, 2].map(|size| modes(10.0, 1.5, &json!({"params": {"threadLocalSize": size.to_string()}})));
     assert_eq!(Dir::new().with("in", file(records.concat())).json("compare in")["growth"], json!([]));
 }
+
+/// A run folder with NMT off and detail on two JDKs. Detail costs 50% on the first, and 100% on the second.
+fn run_on_two_jdks(rounds: usize) -> Dir {
+    let mut manifest: Value = serde_json::from_str(&data("../tests/fixtures/run-2/manifest.json")).unwrap();
+    let (mut dir, mut variants) = (Dir::new(), Vec::new());
+    for (jdk, label, level) in
+        [("17", "off", 10.0), ("17", "detail", 15.0), ("25", "off", 10.0), ("25", "detail", 20.0)]
+    {
+        let flags = json!([format!("-XX:NativeMemoryTracking={label}")]);
+        let own = json!({"label": label, "condition": jdk, "jvm_args": flags});
+        variants.push(and(manifest["variants"][0].clone(), own));
+        let forks = (0..rounds).map(|round| {
+            let fork = record("a.B.c", "ns/op", &[vec![level + 0.0001 * round as f64; 2]]);
+            and(fork, json!({"jdkVersion": jdk, "jvmArgs": flags}))
+        });
+        dir = dir.with(&format!("run/{label}@{jdk}.json"), file(forks));
+    }
+    let case = json!({"benchmark": "a.B.c", "variants": [0, 1, 2, 3]});
+    manifest["cases"] = json!([and(manifest["cases"][0].clone(), case)]);
+    manifest["stopping"]["watches_growth"] = json!(true);
+    manifest["options"]["budget"] = json!(["200%"]);
+    let own = json!({"variants": variants, "baseline": "off", "failures": []});
+    dir.with("run/manifest.json", and(manifest, own).to_string())
+}
+
+#[test]
+fn growth_in_a_run_is_settled_from_the_second_round_on() {
+    let growth = |rounds| run_on_two_jdks(rounds).json("gate run --fail-on growth")["growth"].clone();
+    assert_ne!(column(&growth(1), "/verdict"), json!(["regressed"]));
+    for rounds in [2, 3] {
+        let link = &growth(rounds)[0];
+        assert_eq!(json!([link["verdict"], link["undecided"]]), json!(["regressed", false]));
+        assert_near(&link["growth"]["estimate"], 1.0 / 3.0, 1e-4);
+    }
+}

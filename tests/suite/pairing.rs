@@ -193,3 +193,74 @@ fn iterations_that_still_fall_get_a_note() {
     let falling = record("a.B.c", "ns/op", &[vec![20.0, 17.0, 14.0, 12.0, 10.0]]);
     Dir::new().with("a", file([falling])).run("compare a a").ends(0, &["more warm-up"]);
 }
+
+#[test]
+fn under_against_a_note_says_what_a_budget_limits() {
+    let run = |machine: f64| file([steady("a.NMTOff.m", machine), steady("a.NMTDetail.m", machine * 1.5)]);
+    let dir = Dir::new().with("old", run(10.0)).with("new", run(30.0));
+    let says_so = |options: &str| dir.run(&format!("gate new {options}")).out.contains("limits the growth");
+    let options = ["--against old --budget 60%", "--against old", "--budget 60%"];
+    assert_eq!(options.map(says_so), [true, false, false]);
+}
+
+#[test]
+fn an_empty_parameter_is_like_a_missing_one_unless_a_run_has_both() {
+    let with = |text: &str, level| and(steady("a.B.c", level), json!({"params": {"text": text}}));
+    let alike = Dir::new().with("a", file([with("", 10.0)])).with("b", file([with("N/A", 20.0)]));
+    assert_doubled(&alike.json("gate a b"), "a");
+
+    let both = Dir::new()
+        .with("a", file([with("", 10.0), with("N/A", 12.0)]))
+        .with("b", file([with("N/A", 12.0), with("", 20.0)]));
+    let report = both.json("gate a b");
+    assert_eq!(verdicts(&report), json!(["regressed", "ok"]));
+    assert_near(&report["comparisons"][0]["overhead"]["estimate"], 1.0, 1e-9);
+}
+
+#[test]
+fn repeats_many_times_apart_are_pooled_only_within_their_errors() {
+    let table = |score: &str| format!("{HEADER}Oven.fire  avgt  5  {score}  ns/op\n");
+    let gate = |first: &str, second: &str| {
+        let dir = Dir::new().with("a/monday", table(first)).with("a/friday", table(second));
+        dir.with("b", table("5.000 ± 0.100")).run("gate a b")
+    };
+    // The scores are 6 apart. Each error alone is less than that, and only the first two add up to more.
+    gate("2.000 ± 1.200", "8.000 ± 4.900").ends(0, &[]);
+    gate("2.000 ± 1.200", "8.000 ± 4.700").ends(2, &["many times apart"]);
+}
+
+#[test]
+fn captions_above_logs_are_conditions_where_both_sides_have_them() {
+    let log = |caption: &str, score: f64| {
+        let start = "# JMH version: 1.37\n# Benchmark mode: Average time, time/op\n# Benchmark: a.B.c\n";
+        let forks = [0.99, 1.0, 1.01].iter().zip(1..).map(|(shift, fork)| {
+            format!("# Fork: {fork} of 3\nIteration   1: {:.3} ns/op\n\n", score * shift)
+        });
+        let result = format!("Result \"a.B.c\":\n  {score:.3} ns/op\n\n");
+        format!("{caption}:\n{start}\n{}{result}", forks.collect::<String>())
+    };
+    let dir = Dir::new()
+        .with("a", log("Linux", 10.0) + &log("Windows", 20.0))
+        .with("b", log("Linux", 20.0) + &log("Windows", 20.1));
+    let report = dir.json("gate a b");
+    assert_eq!(column(&report["comparisons"], "/condition"), json!(["Linux", "Windows"]));
+    assert_near(&report["comparisons"][0]["overhead"]["estimate"], 1.0, 1e-9);
+}
+
+#[test]
+fn a_shard_that_both_sides_have_is_pointed_out() {
+    let shared = file([steady("a.B.c", 10.0)]);
+    Dir::new()
+        .with("a/1.json", &shared)
+        .with("a/2.json", file([steady("a.B.d", 10.0)]))
+        .with("b/1.json", &shared)
+        .with("b/2.json", file([steady("a.B.d", 10.1)]))
+        .run("gate a b")
+        .ends(0, &["1.json are the same file"]);
+}
+
+#[test]
+fn one_file_cannot_be_compared_by_file() {
+    let dir = Dir::new().with("a", file([steady("a.B.c", 10.0)]));
+    dir.run("gate a --by file").ends(2, &["needs two variants", "Give a second input"]);
+}
