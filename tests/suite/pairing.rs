@@ -215,6 +215,8 @@ fn an_empty_parameter_is_like_a_missing_one_unless_a_run_has_both() {
     let report = both.json("gate a b");
     assert_eq!(verdicts(&report), json!(["regressed", "ok"]));
     assert_near(&report["comparisons"][0]["overhead"]["estimate"], 1.0, 1e-9);
+    let lost_one = both.with("b", file([with("N/A", 12.0)])).json("gate a b");
+    assert_eq!(verdicts(&lost_one), json!(["missing", "ok"]));
 }
 
 #[test]
@@ -257,6 +259,13 @@ fn a_shard_that_both_sides_have_is_pointed_out() {
         .with("b/2.json", file([steady("a.B.d", 10.1)]))
         .run("gate a b")
         .ends(0, &["1.json are the same file"]);
+}
+
+#[test]
+fn a_copy_among_three_files_is_pointed_out_once() {
+    let side = |level| file([steady("a.B.c", level)]);
+    let dir = Dir::new().with("a", side(10.0)).with("b", side(10.0)).with("c", side(10.1));
+    assert_eq!(column(&dir.json("gate a b c")["notes"], "/code"), json!(["same-file"]));
 }
 
 #[test]
