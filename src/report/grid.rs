@@ -8,11 +8,11 @@
 pub(crate) use super::inert::printable;
 
 use super::inert::starts_a_command;
-use crate::model::words::is_plain;
+use crate::parallel;
 use anstyle::Style;
-use std::borrow::Cow;
 use std::fmt::Write;
-use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
+use textwrap::core::{Word, break_words};
+use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
 /// A longer cell pushes the rest of its own row aside, and does not widen the others.
@@ -26,8 +26,22 @@ const GAP: usize = 2;
 
 /// The columns that `text` takes once it is printable.
 pub(super) fn width(text: &str) -> usize {
-    let text = printable(text);
-    if is_plain(text.as_bytes()) { text.len() } else { text.width() }
+    width_of_printable(&printable(text))
+}
+
+fn width_of_printable(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+/// The width of the widest cell in each of the first `count` columns.
+fn cell_widths(count: usize, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<usize> {
+    let mut widths = vec![0; count];
+    for row in rows {
+        for (widest, cell) in widths.iter_mut().zip(row) {
+            *widest = width(cell.as_ref()).max(*widest);
+        }
+    }
+    widths
 }
 
 #[derive(Clone, Debug)]
@@ -66,12 +80,22 @@ pub(super) struct Grid {
 impl Grid {
     /// Columns wide enough for `rows`.
     pub fn new(columns: Vec<Column>, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Self {
-        let mut cell_widths = vec![0; columns.len()];
-        for row in rows {
-            for (widest, cell) in cell_widths.iter_mut().zip(row) {
-                *widest = width(cell.as_ref()).max(*widest);
-            }
-        }
+        let cell_widths = cell_widths(columns.len(), rows);
+        Self::with_cell_widths(columns, cell_widths)
+    }
+
+    /// The same for a long table, whose rows come in shares that are measured side by side.
+    pub fn of_shares(
+        columns: Vec<Column>,
+        shares: impl Iterator<Item: Send + IntoIterator<Item: IntoIterator<Item: AsRef<str>>>>,
+    ) -> Self {
+        let measured = parallel::map(shares.collect(), |rows| cell_widths(columns.len(), rows));
+        let widest = |index: usize| measured.iter().map(|widths| widths[index]).max().unwrap_or(0);
+        let cell_widths = (0..columns.len()).map(widest).collect();
+        Self::with_cell_widths(columns, cell_widths)
+    }
+
+    fn with_cell_widths(columns: Vec<Column>, cell_widths: Vec<usize>) -> Self {
         let sizes = columns.iter().zip(&cell_widths);
         let widths = sizes.map(|(column, &cells)| width(&column.head).max(cells.min(WIDEST))).collect();
         Self { columns, cell_widths, widths, narrowed_to: None }
@@ -161,18 +185,23 @@ impl Grid {
         let mut owed = 0;
         for (index, cell) in cells.into_iter().enumerate() {
             let cell = printable(cell.as_ref());
-            let taken = if cell.is_ascii() { cell.len() } else { cell.width() };
-            let padding = self.widths[index].saturating_sub(taken);
+            let padding = self.widths[index].saturating_sub(width_of_printable(&cell));
             let before = if self.columns[index].is_number { padding } else { 0 };
             owed += before;
             if !cell.is_empty() {
-                out.extend(std::iter::repeat_n(' ', std::mem::take(&mut owed)));
+                push_spaces(out, std::mem::take(&mut owed));
                 push_styled(out, &cell, style(index));
             }
             owed += padding - before + GAP;
         }
         out.push('\n');
     }
+}
+
+fn push_spaces(out: &mut String, count: usize) {
+    const SPACES: &str = "                ";
+    (0..count / SPACES.len()).for_each(|_| out.push_str(SPACES));
+    out.push_str(&SPACES[..count % SPACES.len()]);
 }
 
 fn line_width(widths: &[usize]) -> usize {
@@ -211,18 +240,40 @@ fn wrap(text: &str, lead: &str, indent: &str, most: usize) -> Vec<String> {
         return vec![format!("{lead}{text}")];
     }
     let text = printable(text);
-    let options = Options::new(most)
-        .initial_indent(lead)
-        .subsequent_indent(indent)
-        .word_separator(WordSeparator::AsciiSpace)
-        .word_splitter(WordSplitter::NoHyphenation)
-        .wrap_algorithm(WrapAlgorithm::FirstFit);
-    let mut lines = textwrap::wrap(&text, &options);
-    if lines.iter().any(|line| starts_a_command(line)) {
-        // Such a line will get a backslash, which needs a column.
-        lines = textwrap::wrap(&text, options.width(most.saturating_sub(1)));
+    let lines_within = |most: usize| -> Vec<String> {
+        let leads = std::iter::once(lead).chain(std::iter::repeat(indent));
+        let lines = break_lines(&text, most.saturating_sub(width(lead)));
+        leads.zip(lines).map(|(lead, line)| [lead, line].concat()).collect()
+    };
+    let lines = lines_within(most);
+    // Such a line will get a backslash, which needs a column.
+    if lines.iter().any(|line| starts_a_command(line)) { lines_within(most.saturating_sub(1)) } else { lines }
+}
+
+/// Breaks printable text between words, and within a word that is wider than `room`.
+///
+/// `textwrap::wrap` would measure each word twice, a character at a time, which is slow for the tens of
+/// thousands of long names in a large log.
+fn break_lines(text: &str, room: usize) -> Vec<&str> {
+    let words = break_words(words(text), room);
+    let mut rest = text;
+    let mut lines = Vec::new();
+    for line in wrap_first_fit(&words, &[room as f64]) {
+        let length = line.iter().map(|word| word.word.len() + word.whitespace.len()).sum();
+        lines.push(rest[..length].trim_end_matches(' '));
+        rest = &rest[length..];
     }
-    lines.into_iter().map(Cow::into_owned).collect()
+    lines
+}
+
+/// The words of printable text, each with the spaces that follow it.
+fn words(mut text: &str) -> impl Iterator<Item = Word<'_>> {
+    std::iter::from_fn(move || {
+        let (word, rest) = text.split_at(memchr::memchr(b' ', text.as_bytes()).unwrap_or(text.len()));
+        let (whitespace, rest) = rest.split_at(rest.len() - rest.trim_start_matches(' ').len());
+        let has_more = !std::mem::replace(&mut text, rest).is_empty();
+        has_more.then(|| Word { word, whitespace, penalty: "", width: width_of_printable(word) })
+    })
 }
 
 #[cfg(test)]
@@ -242,12 +293,34 @@ mod tests {
     }
 
     #[test]
+    fn each_column_is_as_wide_as_its_widest_cell_in_any_share() {
+        let shares = [vec![["日本語", "1"], ["a", "2"]], vec![], vec![["b", "1000"]]];
+        let grid = Grid::of_shares(vec![Column::text("x"), Column::number("y")], shares.iter());
+        assert_eq!(grid.widths, [6, 4]);
+    }
+
+    #[test]
     fn a_long_name_gets_its_own_line_and_numbers_stay_whole() {
         let rows = [["a.long.benchmark.name", "123456789.5"], ["short", "1"]];
         assert_eq!(
             drawn(&rows, 24),
             "a.long.benchmark.name\n             123456789.5\nshort                  1\n"
         );
+    }
+
+    #[test]
+    fn lines_break_where_textwrap_breaks_them() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let characters = ['a', 'b', '-', 'é', '日', ' ', ' '];
+        for _ in 0..2000 {
+            let text: String = (0..random.usize(..40)).filter_map(|_| random.choice(characters)).collect();
+            let room = random.usize(2..16);
+            let options = textwrap::Options::new(room)
+                .word_separator(textwrap::WordSeparator::AsciiSpace)
+                .word_splitter(textwrap::WordSplitter::NoHyphenation)
+                .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+            assert_eq!(break_lines(&text, room), textwrap::wrap(&text, options), "{text:?} in {room}");
+        }
     }
 
     #[test]
