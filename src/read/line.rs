@@ -10,7 +10,7 @@ static COLOUR: LazyLock<Regex> =
 
 /// The line as a person saw it: without colour codes or invisible characters, and with plain spaces.
 pub(super) fn visible(bytes: &[u8]) -> Cow<'_, str> {
-    let mut text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let mut text = encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
     if is_plain(bytes) {
         return text;
     }

@@ -156,16 +156,17 @@ impl Text {
         } else if let Some(marker) = Marker::find(line) {
             self.marker(marker)?;
         } else if self.in_result && Marker::is_statistics(line) {
+        } else if self.in_result && !self.in_profile && profiler::starts_perfasm_report(line) {
+            // This is where JMH prints the line, so it need not be tried as a part of a table.
+            self.log.line(line);
+            self.start_profile(line);
         } else if let Some(found) = self.table.find_header(line, number) {
             self.start_table(found, line, number)?;
         } else if self.log.line(line) {
         } else if self.table.line(line, number, &mut self.captions) {
             self.end_blocks();
         } else if !self.in_profile && profiler::starts(line) {
-            self.in_profile = true;
-            if let Some(profiles) = &mut self.profiles {
-                profiles.line(line);
-            }
+            self.start_profile(line);
         } else if self.log.is_in_block() || !self.kotlinx.other_line(line) {
             self.other_line(line, number);
         }
@@ -242,6 +243,13 @@ impl Text {
             self.log.is_in_header() && line::has(line, "# ") && !side::names_only_a_side(line);
         if !(is_detail || is_header_comment || (self.in_profile && profiler::is_remark(line))) {
             self.captions.see(line, number);
+        }
+    }
+
+    fn start_profile(&mut self, line: &str) {
+        self.in_profile = true;
+        if let Some(profiles) = &mut self.profiles {
+            profiles.line(line);
         }
     }
 

@@ -45,6 +45,11 @@ pub(super) fn starts(line: &str) -> bool {
     Layout::starting_with(line).is_some()
 }
 
+/// Whether this is the usual first line of perfasm's report, with nothing before it.
+pub(super) fn starts_perfasm_report(line: &str) -> bool {
+    line.starts_with("PrintAssembly processed: ")
+}
+
 /// Whether this is one of the sentences within a report, which must not be taken for a label.
 pub(super) fn is_remark(line: &str) -> bool {
     let words = ["event", "processed", "ssembly", "non-JMH program", "/op", "ops/"];
