@@ -8,7 +8,6 @@
 pub(crate) use super::inert::printable;
 
 use super::inert::starts_a_command;
-use crate::parallel;
 use anstyle::Style;
 use std::fmt::Write;
 use textwrap::core::{Word, break_words};
@@ -85,11 +84,12 @@ impl Grid {
     }
 
     /// The same for a long table, whose rows come in shares that are measured side by side.
+    #[cfg(feature = "cli")]
     pub fn of_shares(
         columns: Vec<Column>,
         shares: impl Iterator<Item: Send + IntoIterator<Item: IntoIterator<Item: AsRef<str>>>>,
     ) -> Self {
-        let measured = parallel::map(shares.collect(), |rows| cell_widths(columns.len(), rows));
+        let measured = crate::parallel::map(shares.collect(), |rows| cell_widths(columns.len(), rows));
         let widest = |index: usize| measured.iter().map(|widths| widths[index]).max().unwrap_or(0);
         let cell_widths = (0..columns.len()).map(widest).collect();
         Self::with_cell_widths(columns, cell_widths)
@@ -292,6 +292,7 @@ mod tests {
         assert_eq!(drawn(&[["日本", "1"], ["a", "10"]], 80), "日本   1\na     10\n");
     }
 
+    #[cfg(feature = "cli")]
     #[test]
     fn each_column_is_as_wide_as_its_widest_cell_in_any_share() {
         let shares = [vec![["日本語", "1"], ["a", "2"]], vec![], vec![["b", "1000"]]];
