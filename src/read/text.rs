@@ -156,7 +156,7 @@ impl Text {
         } else if let Some(marker) = Marker::find(line) {
             self.marker(marker)?;
         } else if self.in_result && Marker::is_statistics(line) {
-        } else if self.in_result && !self.in_profile && profiler::starts_perfasm_report(line) {
+        } else if self.in_result && !self.in_profile && profiler::opens_perfasm_report(line) {
             // This is where JMH prints the line, so it need not be tried as a part of a table.
             self.log.line(line);
             self.start_profile(line);

@@ -32,17 +32,6 @@ fn width_of_printable(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
 }
 
-/// The width of the widest cell in each of the first `count` columns.
-fn cell_widths(count: usize, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<usize> {
-    let mut widths = vec![0; count];
-    for row in rows {
-        for (widest, cell) in widths.iter_mut().zip(row) {
-            *widest = width(cell.as_ref()).max(*widest);
-        }
-    }
-    widths
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Column {
     pub head: String,
@@ -79,23 +68,12 @@ pub(super) struct Grid {
 impl Grid {
     /// Columns wide enough for `rows`.
     pub fn new(columns: Vec<Column>, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Self {
-        let cell_widths = cell_widths(columns.len(), rows);
-        Self::with_cell_widths(columns, cell_widths)
-    }
-
-    /// The same for a long table, whose rows come in shares that are measured side by side.
-    #[cfg(feature = "cli")]
-    pub fn of_shares(
-        columns: Vec<Column>,
-        shares: impl Iterator<Item: Send + IntoIterator<Item: IntoIterator<Item: AsRef<str>>>>,
-    ) -> Self {
-        let measured = crate::parallel::map(shares.collect(), |rows| cell_widths(columns.len(), rows));
-        let widest = |index: usize| measured.iter().map(|widths| widths[index]).max().unwrap_or(0);
-        let cell_widths = (0..columns.len()).map(widest).collect();
-        Self::with_cell_widths(columns, cell_widths)
-    }
-
-    fn with_cell_widths(columns: Vec<Column>, cell_widths: Vec<usize>) -> Self {
+        let mut cell_widths = vec![0; columns.len()];
+        for row in rows {
+            for (widest, cell) in cell_widths.iter_mut().zip(row) {
+                *widest = width(cell.as_ref()).max(*widest);
+            }
+        }
         let sizes = columns.iter().zip(&cell_widths);
         let widths = sizes.map(|(column, &cells)| width(&column.head).max(cells.min(WIDEST))).collect();
         Self { columns, cell_widths, widths, narrowed_to: None }
@@ -169,7 +147,7 @@ impl Grid {
             return self.line(out, cells, &style);
         }
         let wrapped: Vec<Vec<String>> =
-            cells.iter().zip(&self.widths).map(|(cell, &room)| wrap(cell, "", "", room)).collect();
+            cells.iter().zip(&self.widths).map(|(cell, &room)| wrap(cell, "", room)).collect();
         for number in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
             self.line(out, wrapped.iter().map(|lines| lines.get(number).map_or("", String::as_str)), &style);
         }
@@ -227,22 +205,23 @@ pub(super) fn paragraph(out: &mut String, lead: &str, text: &str, style: Style, 
         paint(out, text, style);
         return out.push('\n');
     }
-    let indent = " ".repeat(width(lead));
-    for line in wrap(text, lead, &indent, line_width) {
+    for line in wrap(text, lead, line_width) {
         paint(out, &line, style);
         out.push('\n');
     }
 }
 
-/// The lines of `text`, each of which takes at most `most` columns once it is printable.
-fn wrap(text: &str, lead: &str, indent: &str, most: usize) -> Vec<String> {
+/// The lines of `text`, each of which takes at most `most` columns once it is printable. The first
+/// begins with `lead`, and the others with as many spaces.
+fn wrap(text: &str, lead: &str, most: usize) -> Vec<String> {
     if width(lead) + width(text) <= most {
         return vec![format!("{lead}{text}")];
     }
     let text = printable(text);
+    let indent = " ".repeat(width(lead));
     let lines_within = |most: usize| -> Vec<String> {
-        let leads = std::iter::once(lead).chain(std::iter::repeat(indent));
-        let lines = break_lines(&text, most.saturating_sub(width(lead)));
+        let leads = std::iter::once(lead).chain(std::iter::repeat(indent.as_str()));
+        let lines = break_lines(&text, most.saturating_sub(indent.len()));
         leads.zip(lines).map(|(lead, line)| [lead, line].concat()).collect()
     };
     let lines = lines_within(most);
@@ -292,11 +271,10 @@ mod tests {
         assert_eq!(drawn(&[["日本", "1"], ["a", "10"]], 80), "日本   1\na     10\n");
     }
 
-    #[cfg(feature = "cli")]
     #[test]
-    fn each_column_is_as_wide_as_its_widest_cell_in_any_share() {
-        let shares = [vec![["日本語", "1"], ["a", "2"]], vec![], vec![["b", "1000"]]];
-        let grid = Grid::of_shares(vec![Column::text("x"), Column::number("y")], shares.iter());
+    fn each_column_is_as_wide_as_its_widest_cell() {
+        let rows = [["日本語", "1"], ["a", "2"], ["b", "1000"]];
+        let grid = Grid::new(vec![Column::text("x"), Column::number("y")], rows);
         assert_eq!(grid.widths, [6, 4]);
     }
 

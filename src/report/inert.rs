@@ -13,11 +13,6 @@ const RUNNER_MARKERS: [&str; 3] = ["[", "vso", "teamcity["];
 
 /// Text that is safe anywhere in a line of a terminal or a log, its start included.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    // Most cells of a table are short and need no change, which one look at each byte shows.
-    let is_harmless = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'#') & (byte != b':');
-    if text.bytes().fold(true, |all, byte| all & is_harmless(byte)) {
-        return Cow::Borrowed(text);
-    }
     let text = within_a_line(text);
     if starts_a_command(&text) { Cow::Owned(text.replacen("::", "\\::", 1)) } else { text }
 }

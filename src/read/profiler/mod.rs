@@ -11,6 +11,8 @@ mod async_profiler;
 mod perfasm;
 mod stack;
 
+pub(super) use perfasm::opens_report as opens_perfasm_report;
+
 use super::line::has;
 use crate::model::Profile;
 use async_profiler::AsyncProfiler;
@@ -43,11 +45,6 @@ impl Layout {
 /// Whether a profiler's report begins with this line.
 pub(super) fn starts(line: &str) -> bool {
     Layout::starting_with(line).is_some()
-}
-
-/// Whether this is the usual first line of perfasm's report, with nothing before it.
-pub(super) fn starts_perfasm_report(line: &str) -> bool {
-    line.starts_with("PrintAssembly processed: ")
 }
 
 /// Whether this is one of the sentences within a report, which must not be taken for a label.

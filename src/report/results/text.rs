@@ -146,11 +146,11 @@ fn with_names_joined<'c>(mut cells: impl Iterator<Item = &'c str>) -> impl Itera
 
 fn table(shares: &[Rows<'_>], layout: Layout, out: &mut impl Write) -> io::Result<()> {
     let columns = HEADS.map(|(head, is_number)| Column { head: head.to_owned(), is_number });
-    let mut grid = Grid::of_shares(columns.to_vec(), shares.iter().map(Rows::iter));
+    let mut grid = Grid::new(columns.to_vec(), shares.iter().flat_map(Rows::iter));
     let joins_names = grid.width_under_names() > layout.width;
     if joins_names {
         let columns = [&columns[..1], &columns[NAMING_COLUMNS..]].concat();
-        grid = Grid::of_shares(columns, shares.iter().map(|share| share.iter().map(with_names_joined)));
+        grid = Grid::new(columns, shares.iter().flat_map(Rows::iter).map(with_names_joined));
     }
     let (grid, mut head) = (grid.fit(layout.width), String::new());
     grid.head(&mut head, Style::new());

@@ -29,7 +29,7 @@ pub(super) fn starts(line: &str) -> bool {
 
 /// Whether this is one of the lines above a fork's list of events. Which of them JMH prints depends
 /// on whether it could, and was asked to, disassemble the code.
-fn opens_report(line: &str) -> bool {
+pub(in crate::read) fn opens_report(line: &str) -> bool {
     ["PrintAssembly processed", "PrintAssembly skipped", "No address lines detected", "Perf output processed"]
         .iter()
         .any(|opening| has(line, opening))
