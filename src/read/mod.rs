@@ -2,7 +2,7 @@
 //!
 //! The format is told from the content, in three steps:
 //!
-//! 1. A directory, a zip file or a gzip file is opened by [`collection`] and [`archive`], and each
+//! 1. A directory or an archive is opened by [`collection`] and [`archive`], and each
 //!    file in it starts again at this step.
 //! 2. What begins as JSON goes to [`json`].
 //! 3. Everything else is text. Real input mixes logs, tables, profiles, JSON and prose freely, so
@@ -38,6 +38,7 @@ mod metric;
 mod number;
 mod profiler;
 mod reflow;
+mod room;
 mod split;
 mod stream;
 mod table;
@@ -89,7 +90,7 @@ enum Content {
     Binary,
     OtherJson,
     OtherText,
-    /// Text with a line that looks like a result.
+    /// Text with a line that looks like a result, or that was too long to search to its end.
     LookAlike,
 }
 
@@ -114,8 +115,8 @@ impl Reader {
         Self { skip_profiles: true, ..self }
     }
 
-    /// Reads a file, which may be packed with gzip or zip, or all the JMH files in a directory and
-    /// below it as one input.
+    /// Reads a file, which may be packed with gzip, zip or tar, or all the JMH files in a directory
+    /// and below it as one input.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Results> {
         let path = path.as_ref();
         if path.is_dir() { collection::read_directory(self, path)? } else { self.read_file(path)? }
@@ -129,6 +130,7 @@ impl Reader {
 
     fn read_file(&self, path: &Path) -> Result<Reading> {
         let name = path.display().to_string();
+        path.metadata().and_then(|file| room::check_size(file.len())).map_err(Error::io(path))?;
         match split::read(self, path, split::PART) {
             Some(results) => Ok(Reading::Results(named(results, &name))),
             None => archive::read(self, &name, &mut self.counted(File::open(path).map_err(Error::io(path))?)),
@@ -169,7 +171,7 @@ impl Reader {
             let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";
             return Ok(Reading::Nothing(Content::Binary, Error::new(ErrorKind::NotJmh, cause)));
         } else {
-            (text.read(&mut stream), Content::OtherText)
+            (text.read(&mut stream), Content::LookAlike)
         };
         match read {
             Ok(()) => text.finish(name),

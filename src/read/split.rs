@@ -6,13 +6,14 @@
 
 use super::stream::Stream;
 use super::text::Text;
-use super::{Reader, decoded};
+use super::{Reader, decoded, room};
 use crate::model::{NoteCode, Results};
 use crate::parallel;
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Large enough that starting on a part costs nothing, and small enough to share the work evenly.
 pub(super) const PART: u64 = 8 << 20;
@@ -60,9 +61,13 @@ pub(super) fn read(reader: &Reader, path: &Path, part: u64) -> Option<Results> {
     }
     let ranges = parts(path, size, part);
     let preamble = 0..ranges.first()?.start;
+    let kept = AtomicUsize::new(0);
     let read_ahead = parallel::map(ranges, |range| {
-        let stream = stream_range(reader, path, &range);
-        (stream.and_then(|mut stream| Text::new(!reader.skip_profiles).read_ahead(&mut stream)), range)
+        // All parts are held at once, so together they keep to the limit of one input.
+        let stream = stream_range(reader, path, &range).filter(|_| kept.load(Relaxed) <= room::MOST_KEPT);
+        let ahead = stream.and_then(|mut stream| Text::new(!reader.skip_profiles).read_ahead(&mut stream));
+        kept.fetch_add(ahead.as_ref().map_or(0, |ahead| ahead.kept), Relaxed);
+        (ahead, range)
     });
     let mut text = Text::new(!reader.skip_profiles);
     for (ahead, mut range) in [(None, preamble)].into_iter().chain(read_ahead) {

@@ -8,6 +8,7 @@ use super::captions::Captions;
 use super::kotlinx::{self, Taken};
 use super::log::{Blocks, Field, Log, Marker};
 use super::profiler::{self, Profiles};
+use super::room::{self, Room};
 use super::stream::Stream;
 use super::table::{self, Fault, Found, Table};
 use super::unread::{self, Unread};
@@ -39,6 +40,7 @@ pub(super) struct Text {
     /// The entries that came from tables with two results to a row.
     side_by_side: Vec<Range<usize>>,
     unread: Vec<Unread>,
+    room: Room,
 }
 
 /// The blocks at the start of a stream, and how much of it they take.
@@ -46,6 +48,8 @@ pub(super) struct Ahead {
     blocks: Blocks,
     captions: Captions,
     pub bytes: u64,
+    /// About how much memory the blocks take.
+    pub kept: usize,
 }
 
 impl Text {
@@ -63,7 +67,7 @@ impl Text {
     pub fn read_json(&mut self, stream: &mut Stream<impl Read>) -> Result<()> {
         self.end_everything()?;
         self.results.sections.push(Section::new(self.captions.take(), None));
-        json::read(stream, &mut self.results)
+        json::read(stream, &mut self.results, &mut self.room)
     }
 
     /// Reads blocks up to the end of their run. `None` where they are mixed with anything that
@@ -79,7 +83,12 @@ impl Text {
         };
         self.end_blocks();
         let has_only_blocks = self.results.entries.is_empty() && self.unread.is_empty();
-        has_only_blocks.then_some(Ahead { blocks: self.blocks, captions: self.captions, bytes })
+        has_only_blocks.then_some(Ahead {
+            blocks: self.blocks,
+            captions: self.captions,
+            bytes,
+            kept: self.room.taken(),
+        })
     }
 
     /// Takes blocks that were read ahead, as if their lines came next.
@@ -90,7 +99,8 @@ impl Text {
         }
         self.log.adopt(ahead.blocks);
         self.captions = ahead.captions;
-        Ok(())
+        self.room.take(ahead.kept);
+        self.room.check()
     }
 
     /// Takes the next line that is of any use, and returns how many bytes came before it.
@@ -123,6 +133,8 @@ impl Text {
             } else {
                 self.line(&line, number)?;
             }
+            self.room.check()?;
+            self.room.check_search(number, before)?;
             return Ok(Some(before));
         }
     }
@@ -153,7 +165,10 @@ impl Text {
             self.log.end_parameters();
             self.captions.see(line, number);
         } else if self.kotlinx.is_running() && self.kotlinx_line(line)? {
+            self.room.take(room::VALUE);
         } else if let Some(marker) = Marker::find(line) {
+            let begins_result = matches!(marker, Marker::Header(Field::Benchmark, _) | Marker::Result { .. });
+            self.room.take(if begins_result { room::RESULT / 2 + line.len() } else { room::VALUE });
             self.marker(marker)?;
         } else if self.in_result && Marker::is_statistics(line) {
         } else if self.in_result && !self.in_profile && profiler::opens_perfasm_report(line) {
@@ -161,9 +176,12 @@ impl Text {
             self.log.line(line);
             self.start_profile(line);
         } else if let Some(found) = self.table.find_header(line, number) {
+            self.room.take(room::RESULT);
             self.start_table(found, line, number)?;
         } else if self.log.line(line) {
+            self.room.take(room::VALUE);
         } else if self.table.line(line, number, &mut self.captions) {
+            self.room.take(self.table.results_in_a_row() * (room::RESULT + line.len()));
             self.end_blocks();
         } else if !self.in_profile && profiler::starts(line) {
             self.start_profile(line);
@@ -210,6 +228,7 @@ impl Text {
     fn add_kotlinx(&mut self, entry: Entry) -> Result<()> {
         self.end_blocks();
         self.end_run()?;
+        self.room.take_entry(&entry);
         self.kotlinx.add(&mut self.results, entry, self.captions.take());
         self.in_result = true;
         Ok(())
@@ -231,13 +250,17 @@ impl Text {
     /// Takes a line that no reader wanted. It may be a caption, or a result that could not be read.
     fn other_line(&mut self, line: &str, number: u64) {
         self.log.other_line(line);
-        self.unread.extend(Unread::if_other_format(line, number));
+        let mut unread = Unread::if_other_format(line, number);
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
         // Within a block, a benchmark may print whatever it likes.
         let is_statistic = is_detail && line.contains(" = ");
         if !self.log.is_in_block() && !self.in_profile && !is_statistic {
-            self.unread.extend(Unread::if_result(line, number));
+            unread = unread.or_else(|| Unread::if_result(line, number));
+        }
+        if let Some(unread) = unread {
+            self.room.take(room::RESULT);
+            self.unread.push(unread);
         }
         let is_header_comment =
             self.log.is_in_header() && line::has(line, "# ") && !side::names_only_a_side(line);
@@ -248,6 +271,7 @@ impl Text {
 
     fn start_profile(&mut self, line: &str) {
         self.in_profile = true;
+        self.room.take(room::VALUE);
         if let Some(profiles) = &mut self.profiles {
             profiles.line(line);
         }
@@ -344,6 +368,34 @@ impl Text {
                 let cause = "not JMH output: found no log, result table, JSON or CSV in it";
                 Ok(Reading::Nothing(Content::OtherText, Error::new(ErrorKind::NotJmh, cause)))
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_of_every_format_count_towards_the_limit_on_memory() {
+        let record =
+            r#"{"benchmark": "A.b", "mode": "avgt", "primaryMetric": {"score": 1, "scoreUnit": "s/op"}}"#;
+        for (start, repeated) in [
+            ("", "A.b avgt 5 1.000 ± 0.100 ns/op"),
+            ("", "a b: 1.0 ± 0.1 ns/op"),
+            ("", "# Benchmark: a.B.c"),
+            ("# Benchmark mode: Average time, time/op\n# Benchmark: a.B.c\n", "Iteration 1: 1.000 ns/op"),
+            ("| Benchmark | Before (ns/op) | After (ns/op) |\n", "| b | 1.0 | 2.0 |"),
+            ("", record),
+        ] {
+            let read = |times: usize| {
+                let mut text = Text::new(true);
+                text.room.take(room::MOST_KEPT - 16 * room::RESULT);
+                let input = start.to_owned() + &format!("{repeated}\n").repeat(times);
+                text.read(&mut Stream::new(input.as_bytes())).map_err(|error| error.to_string())
+            };
+            assert_eq!(read(3), Ok(()), "{repeated}");
+            assert!(read(2000).is_err_and(|error| error.contains("limit of 256 MiB")), "{repeated}");
         }
     }
 }

@@ -185,6 +185,43 @@ fn archives_are_read_like_directories_up_to_a_limit() {
     dir.with("huge.gz", long_line.repeat(100)).run("show huge.gz").ends(2, &["huge.gz", "limit"]);
 }
 
+fn tarred(files: &[(&str, String)]) -> Vec<u8> {
+    let mut packer = tar::Builder::new(Vec::new());
+    for (name, content) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        packer.append_data(&mut header, name, content.as_bytes()).unwrap();
+    }
+    packer.into_inner().unwrap()
+}
+
+#[test]
+fn a_tar_file_is_read_in_the_order_of_its_names() {
+    let files = [("./out/2.txt", table(20)), ("./out/1.txt", table(10)), ("notes.md", "Hello".to_owned())];
+    let dir = Dir::new().with("a.tar", tarred(&files)).with("a.tgz", gzipped(&tarred(&files)));
+    for name in ["a.tar", "a.tgz"] {
+        assert_eq!(overheads(&dir.json(&format!("compare {name}"))), [100]);
+    }
+    dir.with("cut.tar", &tarred(&files)[..550]).run("show cut.tar").ends(2, &["cut.tar"]);
+}
+
+#[test]
+fn an_archive_with_two_files_of_one_name_is_refused() {
+    let files = [("r1.txt", table(20)), ("r1.txt", table(10).replace("fire", "cool"))];
+    // No zip writer makes such a file willingly, so the second name is changed afterwards.
+    let mut packer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, (_, content)) in ["r1.txt", "r2.txt"].into_iter().zip(&files) {
+        packer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        packer.write_all(content.as_bytes()).unwrap();
+    }
+    let zipped = packer.finish().unwrap().into_inner();
+    let zipped = regex::bytes::Regex::new("r2.txt").unwrap().replace_all(&zipped, b"r1.txt");
+    let dir = Dir::new().with("a.zip", zipped).with("a.tar", tarred(&files));
+    for name in ["a.zip", "a.tar"] {
+        dir.run(&format!("show {name}")).ends(2, &[name, "would hide the other"]);
+    }
+}
+
 #[test]
 fn results_compared_with_a_copy_of_themselves_say_so() {
     let dir = Dir::new().with("old/1", table(10)).with("copy", table(10)).with("new/1", table(10));

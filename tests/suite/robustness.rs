@@ -27,6 +27,23 @@ fn bad_input_exits_2_with_its_name_and_the_cause() {
 }
 
 #[test]
+fn an_endless_stream_of_other_text_is_refused_at_a_limit() {
+    let error = Reader::new().read("yes", std::io::repeat(b'\n')).unwrap_err().to_string();
+    assert!(error.starts_with("yes: ") && error.contains("limit of 5000000 lines"), "{error}");
+}
+
+#[test]
+fn a_huge_file_is_refused_at_a_limit_and_is_not_held_whole() {
+    let dir = Dir::new().with("stacks", "a.B.c;a.B.d 12\n".repeat(1000)).with("line", "x".repeat(5000));
+    for (name, size) in [("stacks", 2 << 30), ("line", 2 << 30), ("line", 40 << 30)] {
+        std::fs::File::options().append(true).open(dir.path(name)).unwrap().set_len(size).unwrap();
+        for command in ["gate", "profile"] {
+            dir.run(&format!("{command} {name}")).ends(2, &[name, "limit of"]);
+        }
+    }
+}
+
+#[test]
 fn a_closed_pipe_keeps_the_gates_exit_code() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

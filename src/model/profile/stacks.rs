@@ -9,6 +9,9 @@ use crate::group::OrderedMap;
 use foldhash::HashSet;
 use std::sync::Arc;
 
+/// About what a map spends on each stack and each name, and what becomes of them in a profile.
+const OVERHEAD: usize = 128;
+
 #[derive(Default)]
 pub(crate) struct Stacks {
     /// The weight of each stack, in any unit.
@@ -18,6 +21,8 @@ pub(crate) struct Stacks {
     /// The weight of all the stacks that the profiler did not list, and the most that one can have.
     unlisted: f64,
     unlisted_limit: f64,
+    /// About how much memory the stacks and their names take.
+    pub bytes: usize,
     /// The first frame seen that is JMH's timed loop, whose name tells the benchmark and the mode.
     pub timed_loop: Option<Arc<str>>,
 }
@@ -34,7 +39,11 @@ impl Stacks {
             return false;
         }
         if weight > 0.0 {
-            *self.weights.entry(frames).or_default() += weight;
+            let size = OVERHEAD + frames.capacity() * size_of::<Arc<str>>();
+            *self.weights.entry(frames).or_insert_with(|| {
+                self.bytes += size;
+                0.0
+            }) += weight;
         }
         true
     }
@@ -93,6 +102,7 @@ impl Stacks {
         self.names.get(name).cloned().unwrap_or_else(|| {
             let name: Arc<str> = name.into();
             self.names.insert(name.clone());
+            self.bytes += OVERHEAD + name.len();
             name
         })
     }

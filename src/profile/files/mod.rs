@@ -48,10 +48,14 @@ pub(crate) fn assign(inputs: &mut [Results]) -> Result<()> {
 fn open(path: &Path) -> Option<Result<Results>> {
     let sampled = if jfr::is_recording(path) {
         jfr::read(path, None, jfr::Window::Whole)
-            .map_err(|why| Error::new(ErrorKind::Malformed, why).in_file(path.display()))
     } else {
-        Ok(collapsed::read(path).ok().filter(|sampled| !sampled.profiles[0].stacks.is_empty())?)
+        match collapsed::read(path) {
+            Ok(sampled) if !sampled.profiles[0].stacks.is_empty() => Ok(sampled),
+            Err(why) if collapsed::starts_with_stack(path) => Err(why),
+            _ => return None,
+        }
     };
+    let sampled = sampled.map_err(|why| Error::new(ErrorKind::Malformed, why).in_file(path.display()));
     Some(sampled.map(|Sampled { profiles, timed_loop }| {
         let (benchmark, mode) =
             timed_loop.and_then(|name| benchmark_of(&name)).unwrap_or((UNNAMED.into(), Mode::Avgt));

@@ -8,6 +8,7 @@ mod numeric;
 mod record;
 
 use super::assemble::mark_cut_off;
+use super::room::Room;
 use super::stream::Stream;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Results, Section};
@@ -50,13 +51,13 @@ pub(super) fn starts_with_record(text: &[u8]) -> bool {
 
 /// Reads records into the last section of `results`, and stops at the first text that is not JSON.
 /// Each further array is a run, with a section of its own.
-pub(super) fn read(stream: &mut Stream<impl Read>, results: &mut Results) -> Result<()> {
+pub(super) fn read(stream: &mut Stream<impl Read>, results: &mut Results, room: &mut Room) -> Result<()> {
     let mut in_array = false;
     let mut records_in_array = 0;
     while let Some(byte) = next_token(stream)? {
         match byte {
             b'{' => {
-                add_record(stream, results)?;
+                add_record(stream, results, room)?;
                 records_in_array += 1;
                 continue;
             }
@@ -93,15 +94,17 @@ fn next_token(stream: &mut Stream<impl Read>) -> Result<Option<u8>> {
     }
 }
 
-fn add_record(stream: &mut Stream<impl Read>, results: &mut Results) -> Result<()> {
+fn add_record(stream: &mut Stream<impl Read>, results: &mut Results, room: &mut Room) -> Result<()> {
     let line = stream.line();
     let record = next_record(stream, results)?;
     if record.jmhstat_cut_off && !results.truncated {
         mark_cut_off(results);
     }
     let entry = record.into_entry(results.sections.len() - 1, results.entries.last());
-    results.entries.push(entry.map_err(|cause| Error::malformed(line, cause))?);
-    Ok(())
+    let entry = entry.map_err(|cause| Error::malformed(line, cause))?;
+    room.take_entry(&entry);
+    results.entries.push(entry);
+    room.check()
 }
 
 /// Parses the record at the start of the stream, and reads more of the stream until it is whole.

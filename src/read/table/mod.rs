@@ -89,6 +89,11 @@ impl Table {
         self.header.is_some() || self.columns.is_some() || self.piece.is_some() || has_rows
     }
 
+    /// How many results one of its lines holds.
+    pub fn results_in_a_row(&self) -> usize {
+        self.columns.as_ref().map_or(1, Columns::sides)
+    }
+
     /// What was cut from the paste, if its header or its Mode column was.
     pub fn lacks(&self) -> Option<&'static str> {
         let has_mode = match (&self.header, &self.columns) {

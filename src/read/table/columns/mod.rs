@@ -45,6 +45,10 @@ impl Columns {
         self.columns.contains(&Column::Mode)
     }
 
+    pub fn sides(&self) -> usize {
+        self.rank(self.columns.len())
+    }
+
     /// Takes from the text above the table what the table itself may not say.
     pub fn take_defaults<'a>(&mut self, name: Option<&str>, captions: impl Iterator<Item = &'a str>) {
         self.default_name = name.map(str::to_owned);
@@ -188,7 +192,7 @@ impl Columns {
     fn with_error(&self, printed: Printed, cells: &[String], side: usize) -> Result<Printed, String> {
         let Printed::Exact { score, error: None } = printed else { return Ok(printed) };
         let errors: Vec<usize> = self.places(|column| *column == Column::Error).collect();
-        let place = match errors.len() == self.rank(self.columns.len()) {
+        let place = match errors.len() == self.sides() {
             true => errors.get(self.rank(side)).copied(),
             false => errors.contains(&(side + 1)).then_some(side + 1),
         };
