@@ -4,7 +4,6 @@
 //! reader of a format adds the line, and whoever opened the file adds its name.
 
 use std::fmt;
-use std::panic::AssertUnwindSafe;
 
 /// The kind of an [`Error`], for callers that treat some differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +29,7 @@ pub struct Error {
     line: Option<u64>,
     message: String,
     /// The failure of the operating system behind an error of the kind `Io`.
-    /// It is never changed, so `Error` stays safe to hold across a caught panic.
-    source: Option<AssertUnwindSafe<std::io::Error>>,
+    source: Option<std::io::Error>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -76,13 +74,13 @@ impl Error {
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         let error = Self::new(ErrorKind::Io, &cause);
-        Self { source: Some(AssertUnwindSafe(cause)), ..error }
+        Self { source: Some(cause), ..error }
     }
 }
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&self.source.as_ref()?.0)
+        Some(self.source.as_ref()?)
     }
 }
 

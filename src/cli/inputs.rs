@@ -96,7 +96,7 @@ impl Inputs {
         };
         if !other.runs.is_empty() {
             return Err(Error::usage(format!(
-                "{label} is a run's folder, whose variants have labels of their own; name one as DIR/LABEL.json"
+                "{label} is a run's folder, whose variants have labels of their own; give it without a label, and choose the base with --baseline"
             )));
         }
         for results in other.all {
@@ -112,7 +112,7 @@ impl Inputs {
     pub fn only_run(&self) -> Result<Option<&RunFolder>> {
         if self.named > 1 && !self.runs.is_empty() {
             return Err(Error::usage(
-                "a run's folder holds all its variants, and must be the only input; compare two runs with --against, or name DIR/LABEL.json",
+                "a run's folder holds all its variants, and must be the only input; compare two runs with --against",
             ));
         }
         Ok(self.runs.first())

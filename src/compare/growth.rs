@@ -210,8 +210,7 @@ fn judge(link: Link<'_>, rule: Option<&StoppingRule>, options: &Options) -> Grow
         fails: across == Across::Jdk
             && verdict == Verdict::Regressed
             && options.fail_on.contains(&FailOn::Growth),
-        undecided: rule.is_some_and(|rule| {
-            rounds < rule.first_look() || stopping::is_open(verdict, &evidence, limit, rounds)
-        }),
+        undecided: rule.is_some()
+            && (rounds < StoppingRule::FIRST_LOOK || stopping::is_open(verdict, &evidence, limit, rounds)),
     }
 }

@@ -8,7 +8,7 @@ use super::evidence::Side;
 use super::noise::Noise;
 use super::sample::{Run, Sample};
 use crate::error::{Error, Result};
-use crate::model::{Direction, Entry, Measurement, NMT_OWN, Note, NoteCode, RuleVersion, SCORE, Unit};
+use crate::model::{Direction, Entry, Measurement, NMT_OWN, Note, NoteCode, SCORE, Unit};
 use crate::pairing::{Case, Cell};
 use crate::policy::Options;
 use crate::stats;
@@ -56,9 +56,9 @@ pub(super) struct Sampler<'s> {
     pub base: usize,
     pub options: &'s Options,
     pub environments: &'s Environments,
-    /// The versions of the rule that the present and the earlier inputs were measured under.
-    pub present_rule: Option<RuleVersion>,
-    pub earlier_rule: Option<RuleVersion>,
+    /// Whether the present inputs are the variants of a run, and whether the earlier ones are.
+    pub present_is_a_run: bool,
+    pub earlier_is_a_run: bool,
 }
 
 impl Sampler<'_> {
@@ -72,8 +72,8 @@ impl Sampler<'_> {
             name: name.clone(),
             better: unit.as_ref().map_or(Some(case.id.mode.direction()), |unit| direction(name, unit)),
             unit,
-            present: self.slots(&case.cells, name, reference, self.present_rule)?,
-            earlier: self.slots(&case.earlier, name, reference, self.earlier_rule)?,
+            present: self.slots(&case.cells, name, reference, self.present_is_a_run)?,
+            earlier: self.slots(&case.earlier, name, reference, self.earlier_is_a_run)?,
         })
     }
 
@@ -82,11 +82,12 @@ impl Sampler<'_> {
         cells: &[Cell<'a>],
         metric: &str,
         reference: Option<Reference<'_>>,
-        rule: Option<RuleVersion>,
+        is_a_run: bool,
     ) -> Result<Slots<'a>> {
         let mut slots = Vec::with_capacity(cells.len());
         for cell in cells {
-            let side = reference.map_or(Ok(None), |reference| self.side(cell, metric, reference, rule))?;
+            let side =
+                reference.map_or(Ok(None), |reference| self.side(cell, metric, reference, is_a_run))?;
             slots.push((cell.variant, Slot { side, failure: cell.failure() }));
         }
         Ok(Slots(slots))
@@ -97,7 +98,7 @@ impl Sampler<'_> {
         cell: &Cell<'_>,
         metric: &str,
         reference: Reference<'_>,
-        rule: Option<RuleVersion>,
+        is_a_run: bool,
     ) -> Result<Option<Side>> {
         let (mut runs, mut is_scaled) = (Vec::with_capacity(cell.runs.len()), false);
         for entry in &cell.runs {
@@ -109,7 +110,7 @@ impl Sampler<'_> {
         if runs.is_empty() {
             return Ok(None);
         }
-        let mut sample = Sample::pool(runs, reference.entry.id.mode, rule, self.options);
+        let mut sample = Sample::pool(runs, reference.entry.id.mode, is_a_run, self.options);
         sample.environment = self.environments.number(cell);
         let noise = Noise::of(&sample, self.options.fork_noise);
         let remark =

@@ -81,12 +81,17 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
     let metrics = metrics(&pairing, options)?;
     let policy = Policy::new(options, &pairing)?;
     let environments = Environments::of(&pairing);
-    let [present_rule, earlier_rule] =
-        [inputs, earlier].map(|inputs| stopping_rule(inputs, &pairing).map(|rule| rule.version));
+    let [present_is_a_run, earlier_is_a_run] =
+        [inputs, earlier].map(|inputs| stopping_rule(inputs, &pairing).is_some());
     let has_earlier = !earlier.is_empty();
 
-    let sampler =
-        Sampler { base: pairing.base, options, environments: &environments, present_rule, earlier_rule };
+    let sampler = Sampler {
+        base: pairing.base,
+        options,
+        environments: &environments,
+        present_is_a_run,
+        earlier_is_a_run,
+    };
     let drafter = Drafter {
         pairing: &pairing,
         options,
@@ -233,7 +238,7 @@ fn incidents(inputs: &[&Results], pairing: &Pairing<'_>) -> Vec<String> {
 }
 
 fn outcome(report: &Report, options: &Options) -> Outcome {
-    let first_look = report.settings.sequential.as_ref().map_or(0, StoppingRule::first_look);
+    let first_look = report.settings.sequential.as_ref().map_or(0, |_| StoppingRule::FIRST_LOOK);
     let has_tested = report.comparisons.iter().any(|row| row.welch.is_some() && row.forks() >= first_look);
     // A row that a run never got to look at could hide anything.
     let has_unseen = report.comparisons.iter().any(|row| row.undecided && row.forks() < first_look);

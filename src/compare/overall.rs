@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::evidence;
 use super::findings::{Overall, Verdict};
 use crate::group::group_by;
-use crate::model::{RuleVersion, SCORE, StoppingRule};
+use crate::model::{SCORE, StoppingRule};
 use crate::policy::Limit;
 use crate::stats::Estimate;
 
@@ -28,7 +28,7 @@ fn counts(Draft { row, evidence, .. }: &Draft, usual: Limit, rule: Option<&Stopp
     &*row.metric == SCORE
         && !row.limit.is_looser_than(&usual)
         && evidence.is_some_and(|evidence| evidence.contrast.is_ratio)
-        && rule.is_none_or(|rule| row.forks() >= rule.first_look())
+        && (rule.is_none() || row.forks() >= StoppingRule::FIRST_LOOK)
 }
 
 fn of_variant(rows: &[&Draft], limit: Limit, rule: Option<&StoppingRule>, alpha: f64) -> Option<Overall> {
@@ -37,8 +37,7 @@ fn of_variant(rows: &[&Draft], limit: Limit, rule: Option<&StoppingRule>, alpha:
     let mean = Estimate::average(&estimates)?;
     // A run stops measuring a row when it looks good, which flatters the mean. So a row must confirm a gain.
     let may_improve = !limit.is_budget
-        && (rule.is_none_or(|rule| rule.version == RuleVersion::First)
-            || rows.iter().any(|draft| draft.row.verdict == Verdict::Improved));
+        && (rule.is_none() || rows.iter().any(|draft| draft.row.verdict == Verdict::Improved));
     let allowed = limit.fraction.ln_1p();
     let verdict = match mean.interval(alpha) {
         (low, _) if low > allowed => Verdict::Regressed,

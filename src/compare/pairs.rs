@@ -5,7 +5,6 @@
 //! the means sees a rare long stall, so both are tested.
 
 use super::sample::{Round, Sample};
-use crate::model::RuleVersion;
 use crate::stats::{self, Estimate, average};
 
 /// One fork of a sample.
@@ -18,12 +17,11 @@ struct Fork<'s> {
 /// For each round that both samples have, the fork of the first and the fork of the second.
 pub(crate) struct Pairs<'s> {
     forks: Vec<[Fork<'s>; 2]>,
-    rule: RuleVersion,
 }
 
 /// The forks of a sample from a run, in the order of their rounds.
 fn forks_of(sample: &Sample) -> Option<Vec<Fork<'_>>> {
-    let forks = sample.iterations.iter().zip(&sample.rounds.as_ref()?.of_forks);
+    let forks = sample.iterations.iter().zip(sample.rounds.as_ref()?);
     Some(forks.map(|(iterations, round)| Fork { iterations, round }).collect())
 }
 
@@ -35,7 +33,7 @@ impl<'s> Pairs<'s> {
             let place = partners.binary_search_by_key(&fork.round.number, |partner| partner.round.number);
             Some([fork, partners[place.ok()?]])
         });
-        Some(Self { forks: forks.collect(), rule: first.rounds.as_ref()?.rule })
+        Some(Self { forks: forks.collect() })
     }
 
     /// ln(second/first) of the forks' means, for each round.
@@ -60,15 +58,7 @@ impl<'s> Pairs<'s> {
 
     /// ln(second/first) of the means, over all rounds. `None` where a fork's mean is not positive.
     pub fn estimate_of_means(&self, noise: f64) -> Option<Estimate> {
-        match self.rule {
-            RuleVersion::First => {
-                let [first, second] = [0, 1].map(|side| {
-                    self.forks.iter().map(|pair| pair[side].iterations.clone()).collect::<Vec<_>>()
-                });
-                stats::paired_log_ratio(&first, &second, noise)
-            }
-            RuleVersion::Second => stats::mean_of_rounds(&self.log_ratios_of_means(), noise),
-        }
+        stats::mean_of_rounds(&self.log_ratios_of_means(), noise)
     }
 
     /// ln(second/first) of a typical pair of turns, over all rounds.

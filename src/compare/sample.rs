@@ -3,7 +3,7 @@
 //! A sample holds what was measured and nothing that is inferred from it. Where its forks were measured
 //! by `run`, it knows the round of each. That alone makes two samples paired.
 
-use crate::model::{Measurement, Mode, Note, RuleVersion, Unit};
+use crate::model::{Measurement, Mode, Note, Unit};
 use crate::policy::{Options, TestKind};
 use crate::stats::{Spread, average};
 
@@ -19,14 +19,6 @@ pub(crate) struct Round {
     pub number: usize,
     /// The score of each short turn that the fork took; empty where it ran in whole iterations.
     pub turns: Vec<f64>,
-}
-
-/// The rounds of a sample from a run: one for each fork, in the same order.
-#[derive(Debug)]
-pub(crate) struct Rounds {
-    pub of_forks: Vec<Round>,
-    /// Each version of the stopping rule has its own way to estimate from pairs.
-    pub rule: RuleVersion,
 }
 
 #[derive(Debug)]
@@ -50,7 +42,8 @@ pub(crate) struct Sample {
     pub spread: Option<Spread>,
     /// Whether `count` counts single calls, as in JMH's mode `sample`, and not iterations.
     pub counts_calls: bool,
-    pub rounds: Option<Rounds>,
+    /// For a sample from a run, the round of each fork.
+    pub rounds: Option<Vec<Round>>,
     /// The geometric mean of the forks' means, where a paired test makes it the basis of the overhead.
     pub geometric_mean: Option<f64>,
     /// An index into the report's environments.
@@ -65,9 +58,8 @@ pub(crate) struct Run {
 }
 
 impl Sample {
-    /// Pools `runs`, which are in one unit. There is at least one. `rule` is that of the run that
-    /// their rounds belong to.
-    pub fn pool(runs: Vec<Run>, mode: Mode, rule: Option<RuleVersion>, options: &Options) -> Self {
+    /// Pools `runs`, which are in one unit. There is at least one.
+    pub fn pool(runs: Vec<Run>, mode: Mode, is_from_a_run: bool, options: &Options) -> Self {
         let numbers: Option<Vec<usize>> = runs.iter().map(|run| run.round).collect();
         let mut runs: Vec<Measurement> =
             runs.into_iter().map(|run| completed(run.measurement, options)).collect();
@@ -75,7 +67,7 @@ impl Sample {
         let counts_calls = mode == Mode::Sample && matches!(unit, Unit::TimePerOp(_));
         let spread = pooled_spread(&runs);
         let has_iterations = runs.iter().all(|run| !run.forks.is_empty());
-        let rounds = numbers.zip(rule).filter(|_| runs.iter().all(|run| run.forks.len() == 1));
+        let rounds = numbers.filter(|_| is_from_a_run && runs.iter().all(|run| run.forks.len() == 1));
         let mut sample = Self {
             score: weighted_score(&runs),
             error: match &runs[..] {
@@ -90,7 +82,7 @@ impl Sample {
             forks_used: runs.iter().map(|run| forks_or_guess(run, counts_calls)).fold(0, u32::saturating_add),
             spread,
             counts_calls,
-            rounds: rounds.map(|(numbers, rule)| Rounds { of_forks: take_rounds(numbers, &mut runs), rule }),
+            rounds: rounds.map(|numbers| take_rounds(numbers, &mut runs)),
             iterations: runs.into_iter().filter(|_| has_iterations).flat_map(|run| run.forks).collect(),
             geometric_mean: None,
             environment: None,

@@ -6,7 +6,7 @@
 use super::evidence::Evidence;
 use super::findings::Verdict;
 use super::row::Comparison;
-use crate::model::{NoteCode, RuleVersion, StoppingRule};
+use crate::model::{NoteCode, StoppingRule};
 use crate::policy::{Limit, TestKind};
 use crate::stats::{self, Estimate};
 
@@ -33,57 +33,43 @@ const SHARE_FOR_A_GAIN: f64 = 0.1;
 /// for the worse is an alarm, so the α that the looks share is spent on one tail.
 pub(super) fn adjust_for_looks(evidence: &mut Evidence, rounds: usize, rule: &StoppingRule, kind: TestKind) {
     let rounds = rounds.min(rule.max_forks);
-    let share = match rule.version {
-        RuleVersion::First => stats::cubic_share(rounds, rule.first_look(), rule.max_forks),
-        RuleVersion::Second => stats::quadratic_share(rounds, &rule.limits()),
-    };
+    let share = stats::quadratic_share(rounds, &rule.limits());
     let tests = rule.comparisons * evidence.contrast.estimates().count();
     let test = evidence.pooled.as_mut().filter(|_| kind == TestKind::Pooled).unwrap_or(&mut evidence.welch);
     test.p_adjusted =
         if share > 0.0 { (test.p / 2.0 * tests as f64 / share).clamp(test.p, 1.0) } else { 1.0 };
 }
 
-/// Whether a row has improved by more than `allowed`, or `None` where the adjusted p decides that as
-/// usual. The second rule gives its early looks too little to call a gain, and a gain is no alarm. It asks
-/// instead that every interval, widened for the rows and the looks, lies beyond the threshold.
-pub(super) fn is_surely_better(
-    evidence: &Evidence,
-    allowed: f64,
-    rule: &StoppingRule,
-    alpha: f64,
-) -> Option<bool> {
+/// Whether a row has improved by more than `allowed`. The early looks have too little of α to call a gain,
+/// and a gain is no alarm. So every interval, widened for the rows and the looks, must lie beyond the
+/// threshold instead.
+pub(super) fn is_surely_better(evidence: &Evidence, allowed: f64, rule: &StoppingRule, alpha: f64) -> bool {
     let level = SHARE_FOR_A_GAIN * alpha / rule.comparisons as f64;
-    (rule.version == RuleVersion::Second)
-        .then(|| evidence.contrast.estimates().all(|estimate| estimate.interval(level).1 < -allowed.ln_1p()))
+    evidence.contrast.estimates().all(|estimate| estimate.interval(level).1 < -allowed.ln_1p())
 }
 
 /// Whether the run would go on measuring for the sake of this row.
 pub(super) fn needs_more_rounds(row: &Comparison, evidence: Option<&Evidence>, rule: &StoppingRule) -> bool {
     let rounds = row.forks();
-    match (row.verdict, evidence, rule.version) {
+    match (row.verdict, evidence) {
         (Verdict::Failed | Verdict::Missing | Verdict::Added, ..) => false,
         // A row that only shows one side has no rounds to wait for.
         _ if row.base.is_none() => false,
-        _ if rounds < rule.first_look() => true,
+        _ if rounds < StoppingRule::FIRST_LOOK => true,
         // With one iteration a fork, only the third round brings enough of them for a test.
         (Verdict::Untested, ..) => row.better.is_some() && rounds < StoppingRule::FEWEST_FORKS,
         // A row is never cleared into a verdict that fails the gate.
         (Verdict::Suspect | Verdict::Inconclusive, ..) if row.fails => true,
-        (Verdict::Suspect | Verdict::Inconclusive, _, RuleVersion::First) => {
-            row.overhead.is_none_or(|overhead| overhead.estimate > row.limit.fraction / 2.0)
-        }
-        (Verdict::Regressed, _, RuleVersion::Second) => {
+        (Verdict::Regressed, _) => {
             rounds < ROUNDS_TO_CONFIRM_A_BACKSTOP.min(rule.max_forks)
                 && row.notes.iter().any(|note| note.kind() == NoteCode::BackstopForks)
         }
-        (verdict, Some(evidence), RuleVersion::Second) => {
-            !row.is_within_a_byte() && is_open(verdict, evidence, row.limit, rounds)
-        }
+        (verdict, Some(evidence)) => !row.is_within_a_byte() && is_open(verdict, evidence, row.limit, rounds),
         _ => false,
     }
 }
 
-/// Whether, under the second rule, this evidence has neither been called nor cleared.
+/// Whether this evidence has neither been called nor cleared.
 pub(super) fn is_open(verdict: Verdict, evidence: &Evidence, limit: Limit, rounds: usize) -> bool {
     let estimates = || evidence.contrast.estimates();
     let may_be_a_gain =

@@ -110,7 +110,7 @@ pub(super) fn of_evidence(
     let is_worse = interval.estimate > allowed;
     let is_significant = test.p_adjusted < alpha;
     let is_surely_better = rule
-        .and_then(|rule| stopping::is_surely_better(evidence, allowed, rule, alpha))
+        .map(|rule| stopping::is_surely_better(evidence, allowed, rule, alpha))
         .unwrap_or(is_significant && evidence.estimate.value < -allowed.ln_1p());
     if is_worse && is_significant {
         Verdict::Regressed
@@ -127,7 +127,7 @@ pub(super) fn of_evidence(
 }
 
 fn why_only_suspect(row: &Comparison, rule: Option<&StoppingRule>, options: &Options) -> Note {
-    if rule.is_some_and(|rule| row.forks() < rule.first_look()) {
+    if rule.is_some() && row.forks() < StoppingRule::FIRST_LOOK {
         Note::new(NoteCode::SuspectEarly, "it looks worse, but too few rounds have run to be sure")
     } else if row.test(options.test).is_some_and(|test| test.p < options.alpha) {
         let message = match rule {

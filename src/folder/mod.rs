@@ -65,7 +65,7 @@ impl RunFolder {
         self.inputs(true)
     }
 
-    /// The verdicts that the run itself gave.
+    /// The verdicts on the run, by its own options.
     pub fn report(&self) -> Result<Report> {
         compare(&self.results()?, &self.options())
     }
@@ -93,8 +93,17 @@ impl RunFolder {
             let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
         }
-        inputs.iter_mut().for_each(|input| input.unfinished = !self.manifest.finished);
+        let run = self.path.canonicalize().map_err(Error::io(&self.path))?;
+        for input in &mut inputs {
+            input.unfinished = !self.manifest.finished;
+            input.stopping.iter_mut().for_each(|rule| rule.runs.push(run.clone()));
+        }
         inputs[0].notes = self.notes_on_fallbacks();
+        if self.manifest.version < manifest::VERSION {
+            let message = "an earlier jmhstat measured this run. It is judged by today's rule, so a verdict may \
+                           differ from the one that the run gave, and `jmhstat run` cannot add forks to it";
+            inputs[0].notes.push(Note::new(NoteCode::OlderRun, message));
+        }
         Ok(inputs)
     }
 

@@ -120,18 +120,6 @@ impl RunFolder {
             .chain([self.path.join(RUN_MANIFEST)])
             .any(|kept| resolved(&kept).as_os_str().eq_ignore_ascii_case(&wanted))
     }
-
-    /// The start of the first variant's log, which shows what its JVM picked up from the environment.
-    pub(crate) fn start_of_log(&self) -> String {
-        let lines = File::open(self.log_file(0))
-            .into_iter()
-            .flat_map(|log| std::io::BufRead::lines(std::io::BufReader::new(log)));
-        lines
-            .map_while(std::io::Result::ok)
-            .take_while(|line| !line.starts_with('#'))
-            .collect::<Vec<_>>()
-            .join("\n")
-    }
 }
 
 /// The path with its links and `..` resolved, as far as it exists.

@@ -26,5 +26,5 @@ pub(crate) use profile::{FileContents, ProfileFile};
 pub use results::Results;
 pub(crate) use results::{Entry, Origin};
 pub(crate) use section::{Caption, CaptionKind, RowSide, Section};
-pub(crate) use stopping::{RuleVersion, StoppingRule};
+pub(crate) use stopping::StoppingRule;
 pub(crate) use unit::{Direction, Unit};

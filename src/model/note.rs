@@ -72,6 +72,7 @@ pub(crate) enum NoteCode {
 
     // About measuring.
     LongTurns,
+    OlderRun,
 
     // About a history.
     #[cfg(feature = "cli")]

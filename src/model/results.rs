@@ -6,6 +6,9 @@
 use super::{Environment, Identity, Measurement, Nmt, Note, Profile, Section, StoppingRule};
 use std::sync::Arc;
 
+/// More rounds than any run has, so that those of merged runs can be numbered apart.
+const ROUNDS_OF_A_RUN: usize = 1 << 16;
+
 /// The format that an entry came from, ordered by how much it tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
@@ -91,10 +94,25 @@ impl Results {
     }
 
     /// Adds `other` to this input: shards add benchmarks, and repeated runs add forks.
+    ///
+    /// The forks of run folders stay paired within their own runs, provided that every variant merges the
+    /// same runs in the same order. Otherwise they are judged as forks that were measured apart.
     pub fn merge(&mut self, other: Self) {
-        let offset = self.sections.len();
-        let moved = other.entries.into_iter().map(|entry| Entry { section: entry.section + offset, ..entry });
-        self.entries.extend(moved);
+        let earlier_rounds = self.stopping.as_ref().map_or(0, |rule| rule.runs.len() * ROUNDS_OF_A_RUN);
+        self.stopping = match (self.stopping.take(), other.stopping) {
+            (Some(own), Some(theirs)) => {
+                let known: foldhash::HashSet<_> = self.entries.iter().map(|entry| &entry.id).collect();
+                Some(own.joined(theirs, other.entries.iter().any(|entry| known.contains(&entry.id))))
+            }
+            (None, theirs) => theirs.filter(|_| self.entries.is_empty()),
+            (own, None) => own.filter(|_| other.entries.is_empty()),
+        };
+        let earlier_sections = self.sections.len();
+        self.entries.extend(other.entries.into_iter().map(|entry| Entry {
+            section: entry.section + earlier_sections,
+            round: entry.round.map(|round| round + earlier_rounds),
+            ..entry
+        }));
         self.sections.extend(other.sections);
         self.notes.extend(other.notes);
         self.truncated |= other.truncated;

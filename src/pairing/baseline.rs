@@ -127,7 +127,7 @@ fn starts_with_lowest(variants: &[String]) -> bool {
 }
 
 /// Refuses to take the first file as the base where the names say that a later one is.
-fn check_order(inputs: &[Results], variants: &[String]) -> Result<()> {
+pub(super) fn check_order(inputs: &[Results], variants: &[String]) -> Result<()> {
     let weights = weights(inputs);
     let Some(rival) = (1..weights.len()).min_by_key(|&input| weights[input]) else { return Ok(()) };
     if weights[0] - weights[rival] >= CONTRADICTION {

@@ -17,13 +17,15 @@ mod cases;
 mod conditions;
 mod inputs;
 mod outline;
+#[cfg(feature = "cli")]
+mod planned;
 mod same_file;
 mod variants;
 
 pub(crate) use cases::{Case, Cell};
-#[cfg(feature = "cli")]
-pub(crate) use inputs::labels;
 pub(crate) use variants::contradictions;
+#[cfg(feature = "cli")]
+pub(crate) use {inputs::labels, planned::base_of_planned};
 
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
@@ -164,18 +166,23 @@ fn items_of<'a>(inputs: &'a [Results], is_earlier: bool, options: &Options) -> V
 /// Adds the earlier inputs' items, numbered as the present variants of the same name. A variant that
 /// only they have is added too, so that its rows are reported as missing.
 fn add_earlier<'a>(present: &mut Split<'a>, earlier: Split<'a>, base: usize) -> Result<()> {
+    check_same_variants(&present.variants, &earlier.variants, base)?;
     let mut all: OrderedSet<String> = present.variants.iter().cloned().collect();
     let numbers: Vec<usize> = earlier.variants.iter().map(|name| all.insert_full(name.clone()).0).collect();
-    let shared = numbers.iter().filter(|&&number| number < present.variants.len()).count();
-    if !numbers.contains(&base) || shared < 2 {
-        let (then, now) = (words::listed(&earlier.variants, 8), words::listed(&present.variants, 8));
-        return Err(Error::usage(format!(
-            "--against needs the same variants, but it has {then} and the input has {now}"
-        )));
-    }
     present.variants = all.into_iter().collect();
     present
         .items
         .extend(earlier.items.into_iter().map(|item| Item { variant: numbers[item.variant], ..item }));
     Ok(())
+}
+
+/// The earlier inputs must have the base, and at least one other of the present variants.
+fn check_same_variants(present: &[String], earlier: &[String], base: usize) -> Result<()> {
+    let earlier_names: foldhash::HashSet<&String> = earlier.iter().collect();
+    let shared = present.iter().filter(|name| earlier_names.contains(name)).count();
+    if earlier_names.contains(&present[base]) && shared >= 2 {
+        return Ok(());
+    }
+    let (then, now) = (words::listed(earlier, 8), words::listed(present, 8));
+    Err(Error::usage(format!("--against needs the same variants, but it has {then} and the input has {now}")))
 }

@@ -121,7 +121,7 @@ impl Collection {
             && memchr::memmem::find(&start, RUN_KEY.as_bytes()).is_some()
         {
             let folder = Path::new(&self.results.name).join(path.parent().unwrap_or(path));
-            return Err(Error::usage("is a run's folder, whose files are different variants; open each")
+            return Err(Error::usage("is a run's folder, whose files are different variants; give it as the only input, or open it with RunFolder")
                 .in_file(folder.components().as_path().display()));
         }
         Ok(())

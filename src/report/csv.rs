@@ -1,6 +1,4 @@
 //! The comparisons for a spreadsheet. Ratios are fractions, and each parameter has a column.
-//!
-//! Spreadsheets address columns by their place, so a new column goes after all the released ones.
 
 use super::inert;
 use crate::compare::{Basis, Comparison, Report};
@@ -18,49 +16,32 @@ pub(super) struct Csv<'a> {
 
 impl<'a> Csv<'a> {
     /// `heads` names the columns between the identity and the parameters, with spaces between them.
-    #[cfg(feature = "cli")]
     pub fn new(ids: impl Iterator<Item = &'a Identity>, heads: &str) -> Self {
-        Self::with_last_columns(ids, heads, &[])
-    }
-
-    fn with_last_columns(ids: impl Iterator<Item = &'a Identity>, heads: &str, last: &[&str]) -> Self {
         let params: BTreeSet<&str> = ids.flat_map(|id| id.params.iter()).map(|(name, _)| name).collect();
         let first = ["benchmark", "mode", "threads"].into_iter().chain(heads.split_whitespace());
         let mut heads: Vec<String> = first.map(str::to_owned).collect();
         heads.extend(params.iter().map(|name| format!("param:{name}")));
-        heads.extend(last.iter().copied().map(str::to_owned));
         let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), params: Vec::from_iter(params) };
-        csv.write_cells(heads, true);
+        csv.write_cells(heads);
         csv.end_row();
         csv
     }
 
-    #[cfg(feature = "cli")]
     pub fn row(&mut self, id: &Identity, cells: impl IntoIterator<Item = String>) {
-        self.row_with_last_cells(id, cells, []);
-    }
-
-    fn row_with_last_cells(
-        &mut self,
-        id: &Identity,
-        cells: impl IntoIterator<Item = String>,
-        last: impl IntoIterator<Item = String>,
-    ) {
         let identity = [id.benchmark.clone(), id.mode.name().to_owned(), cell(id.threads)];
-        self.write_cells(identity.into_iter().chain(cells), true);
+        self.write_cells(identity.into_iter().chain(cells));
         // Both lists are sorted by name, so one pass matches them up.
         let mut values = id.params.iter().peekable();
         for column in &self.params {
             let value = values.next_if(|(name, _)| name == column).map(|(_, value)| as_text(value, false));
             self.writer.write_field(value.unwrap_or_default()).expect(INTO_MEMORY);
         }
-        self.write_cells(last, false);
         self.end_row();
     }
 
-    fn write_cells(&mut self, cells: impl IntoIterator<Item = String>, starts_line: bool) {
+    fn write_cells(&mut self, cells: impl IntoIterator<Item = String>) {
         for (index, cell) in cells.into_iter().enumerate() {
-            self.writer.write_field(as_text(&cell, starts_line && index == 0)).expect(INTO_MEMORY);
+            self.writer.write_field(as_text(&cell, index == 0)).expect(INTO_MEMORY);
         }
     }
 
@@ -92,18 +73,13 @@ fn as_text(cell: &str, starts_line: bool) -> String {
 
 const HEADS: &str = "metric baseline variant unit base_score base_error base_count base_forks \
     score error count forks change overhead overhead_low overhead_high difference welch_p welch_p_adjusted \
-    pooled_p pooled_p_adjusted limit limit_kind verdict fails undecided forks_needed nmt setup notes";
+    pooled_p pooled_p_adjusted limit limit_kind verdict fails undecided forks_needed nmt setup notes condition basis";
 
 pub(super) fn render(report: &Report) -> String {
     let ids = report.comparisons.iter().map(|row| &row.subject.id);
-    let mut csv = Csv::with_last_columns(ids, HEADS, &["condition", "basis"]);
+    let mut csv = Csv::new(ids, HEADS);
     for row in &report.comparisons {
-        let basis = match row.basis {
-            Basis::Mean => "mean",
-            Basis::Typical => "typical",
-        };
-        let last = [cell(row.condition()), basis.to_owned()];
-        csv.row_with_last_cells(&row.subject.id, cells(row, &report.baseline), last);
+        csv.row(&row.subject.id, cells(row, &report.baseline));
     }
     csv.finish()
 }
@@ -139,5 +115,10 @@ fn cells(row: &Comparison, baseline: &str) -> Vec<String> {
     ]);
     cells.extend([cell(row.subject.nmt.map(|mode| mode.name())), cell(row.subject.setup.as_ref())]);
     cells.push(row.notes.iter().map(Note::message).collect::<Vec<_>>().join("; "));
+    let basis = match row.basis {
+        Basis::Mean => "mean",
+        Basis::Typical => "typical",
+    };
+    cells.extend([cell(row.condition()), basis.to_owned()]);
     cells
 }

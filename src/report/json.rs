@@ -5,7 +5,7 @@
 //! added here, together with their description in `docs/report.schema.json`, and never removed.
 
 use crate::compare::{self, Across, Basis, Interval, Outcome, SCHEMA, Verdict};
-use crate::model::{self, Direction, Nmt, Note, RuleVersion, StoppingRule, Unit};
+use crate::model::{self, Direction, Nmt, Note, StoppingRule, Unit};
 use crate::policy::{self, Correction, FailOn, TestKind};
 use crate::profile::Shift;
 use serde::{Serialize, Serializer};
@@ -109,11 +109,7 @@ struct Sequential {
 
 impl From<&StoppingRule> for Sequential {
     fn from(rule: &StoppingRule) -> Self {
-        let version = match rule.version {
-            RuleVersion::First => 1,
-            RuleVersion::Second => 2,
-        };
-        Self { max_forks: rule.max_forks, comparisons: rule.comparisons, rule: version }
+        Self { max_forks: rule.max_forks, comparisons: rule.comparisons, rule: 2 }
     }
 }
 

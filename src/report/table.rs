@@ -7,7 +7,7 @@ use super::figures::{self, Scale};
 use super::grid::Column;
 use super::labels::{self, Labels};
 use crate::compare::{Basis, Comparison, Interval, MOST_FORKS_ADVISED, Report, Sample, Verdict};
-use crate::model::{Direction, RuleVersion, words};
+use crate::model::{Direction, words};
 use crate::policy::Correction;
 use std::cmp::Ordering;
 
@@ -198,7 +198,6 @@ impl<'r> Table<'r> {
             return None;
         }
         Some(match (&self.report.settings.sequential, row.forks_needed) {
-            (Some(rule), _) if rule.version == RuleVersion::First => "stopped early".to_owned(),
             (Some(_), _) => "probably fine".to_owned(),
             (None, Some(forks)) => format!("try {forks} forks"),
             (None, None) => format!("needs >{MOST_FORKS_ADVISED} forks"),

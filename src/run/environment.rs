@@ -17,19 +17,9 @@ pub(super) struct JavaOptions(Vec<(&'static str, String)>);
 
 impl JavaOptions {
     pub fn of_this_process() -> Self {
-        Self::from(|name| std::env::var(name).ok())
-    }
-
-    /// Those that a JVM says it picked up, at the start of its output.
-    pub fn of_log(log: &str) -> Self {
-        Self::from(|name| {
-            let announcement = format!("Picked up {name}: ");
-            log.lines().find_map(|line| Some(line.split_once(&announcement)?.1.to_owned()))
-        })
-    }
-
-    fn from(value_of: impl Fn(&str) -> Option<String>) -> Self {
-        let values = VARIABLES.into_iter().filter_map(|name| Some((name, value_of(name)?.trim().to_owned())));
+        let values = VARIABLES
+            .into_iter()
+            .filter_map(|name| Some((name, std::env::var(name).ok()?.trim().to_owned())));
         Self(values.filter(|(_, value)| !value.is_empty()).collect())
     }
 
@@ -88,7 +78,7 @@ mod tests {
             jvm_args: flags.iter().map(|&flag| flag.into()).collect(),
             ..Variant::default()
         });
-        JavaOptions::of_log(&format!("Picked up _JAVA_OPTIONS: {environment}")).check(&variants).is_ok()
+        JavaOptions(vec![(OVERRIDING, environment.to_owned())]).check(&variants).is_ok()
     }
 
     #[test]

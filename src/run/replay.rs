@@ -8,7 +8,7 @@ use super::schedule::{ForkSource, Round, RoundsLeft, Scheduler};
 use crate::compare::{Basis, Report, Verdict, compare};
 use crate::error::Result;
 use crate::folder::{Forks, Manifest};
-use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Results, RuleVersion, Unit};
+use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Results, Unit};
 use crate::policy::{Config, Options};
 use crate::stats::Spread;
 use fastrand::Rng;
@@ -36,7 +36,7 @@ fn manifest(cases: usize) -> Manifest {
         .collect();
     let manifest = json!({
         "jmhstat_run": 2, "variants": variants, "baseline": "a", "jmh_args": [], "options": {}, "failures": [], "finished": false,
-        "stopping": {"max_forks": MAX_FORKS, "comparisons": cases.len(), "version": "2"}, "cases": cases,
+        "stopping": {"max_forks": MAX_FORKS, "comparisons": cases.len()}, "cases": cases,
     });
     Manifest::parse(&manifest.to_string()).unwrap()
 }
@@ -295,15 +295,6 @@ fn under_a_time_limit_the_likeliest_regression_gets_the_rounds() {
     }
     // Shared evenly, each case would have had five rounds.
     assert!(of_planted > 20 * 9 && of_others < 20 * 31, "{of_planted} and {of_others}");
-}
-
-#[test]
-fn the_first_rule_still_looks_from_the_third_round() {
-    let suite = synthetic(3, 0.01);
-    let mut recording = Recording::new(&suite, 8, 1.0);
-    recording.manifest.stopping.version = RuleVersion::First;
-    recording.interleaved();
-    assert_eq!(recording.rounds.len(), 9);
 }
 
 #[test]

@@ -3,11 +3,9 @@
 //! Forks may only be added to forks that were measured in the same way, and judged by the same options.
 //! The one thing that may change is the limit on forks, and only upwards.
 
-use super::environment::JavaOptions;
 use super::request::Request;
 use crate::error::{Error, Result};
 use crate::folder::{Manifest, RunFolder, Variant};
-use crate::model::RuleVersion;
 
 /// The manifest with which `stored` goes on. `fresh` is the one that the request would start a new run with.
 pub(super) fn continued(stored: &RunFolder, fresh: &Manifest, request: &Request) -> Result<Manifest> {
@@ -31,15 +29,10 @@ pub(super) fn continued(stored: &RunFolder, fresh: &Manifest, request: &Request)
 fn difference(folder: &RunFolder, fresh: &Manifest, request: &Request) -> Option<&'static str> {
     let stored = &folder.manifest;
     let wanted_forks = request.max_forks.unwrap_or(stored.stopping.max_forks);
-    let is_first_rule = stored.stopping.version == RuleVersion::First;
-    // A folder of version 1 has no checksum of the environment, but its logs show what it was.
-    let java_options = match stored.version {
-        1 => JavaOptions::of_log(&folder.start_of_log()).checksum(),
-        _ => stored.java_options_sha256.clone(),
-    };
     let [stored_options, fresh_options] =
         [stored, fresh].map(|manifest| manifest.complete(manifest.options.options()));
     let differences = [
+        ("the format of an earlier jmhstat", stored.version != fresh.version),
         ("other variants", differ(stored, fresh, |variant| (variant.file_stem(), variant.jvm_args.clone()))),
         ("another jar", differ(stored, fresh, |variant| variant.jar_sha256.clone())),
         (
@@ -52,19 +45,15 @@ fn difference(folder: &RunFolder, fresh: &Manifest, request: &Request) -> Option
         ),
         (
             "another value of JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS or _JAVA_OPTIONS",
-            java_options != fresh.java_options_sha256,
+            stored.java_options_sha256 != fresh.java_options_sha256,
         ),
         (
             "another build of the JDK or of an agent",
-            stored.version > 1 && differ(stored, fresh, |variant| variant.runtime_sha256.clone()),
+            differ(stored, fresh, |variant| variant.runtime_sha256.clone()),
         ),
         ("other JMH arguments", stored.jmh_args != fresh.jmh_args),
         ("another --turn", request.turn.is_some_and(|turn| turn != stored.turn)),
         ("a higher --max-forks", wanted_forks < stored.stopping.max_forks),
-        (
-            "a lower --max-forks, under an older rule that cannot be extended",
-            is_first_rule && wanted_forks > stored.stopping.max_forks,
-        ),
         ("other options or benchmarks", stored_options != fresh_options || stored.cases != fresh.cases),
     ];
     differences.into_iter().find(|(_, differs)| *differs).map(|(what, _)| what)

@@ -3,8 +3,8 @@
 //! Whatever the machine did to both members of a pair cancels in their ratio, so these work on the
 //! logarithm of each pair's ratio and never on the two sides' own scatter.
 
-use super::mean::{variance, variance_over_forks, variance_within_forks};
-use super::{Estimate, Mean, average};
+use super::mean::variance;
+use super::{Estimate, average};
 
 /// The mean of `log_ratios`, one for each round. `noise`, the typical error of one round, counts as one
 /// more observation, so that two rounds which happen to agree prove little. `None` unless there are
@@ -28,40 +28,12 @@ pub(crate) fn typical_log_ratio(first: &[f64], second: &[f64]) -> Option<f64> {
     Some((ratios[(ratios.len() - 1) / 2] + upper) / 2.0)
 }
 
-/// ln(second/first) by the paired t test on the forks' log ratios, with the same filling in below five
-/// forks as [`Mean::of_forks`]. The two lists have the same length. `None` unless there are pairs and
-/// every fork's mean is positive.
-pub(crate) fn paired_log_ratio(first: &[Vec<f64>], second: &[Vec<f64>], noise: f64) -> Option<Estimate> {
-    let ratios: Vec<f64> = first.iter().zip(second).map(|(a, b)| average(b).ln() - average(a).ln()).collect();
-    if ratios.is_empty() || !ratios.iter().all(|ratio| ratio.is_finite()) {
-        return None;
-    }
-    let typical = typical_variance(first, noise) + typical_variance(second, noise);
-    let (variance, df) = variance_over_forks(&ratios, typical);
-    Some(Estimate::contrast([1.0], [Mean { value: average(&ratios), variance, df }]))
-}
-
-/// The variance to assume for the logarithm of a fork that was not measured.
-fn typical_variance(forks: &[Vec<f64>], noise: f64) -> f64 {
-    variance_within_forks(forks) / average(&forks.concat()).powi(2) + noise * noise / forks.len() as f64
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn close(got: f64, want: f64) -> bool {
         (got / want - 1.0).abs() < 1e-9
-    }
-
-    /// `scipy.stats.ttest_rel` on the logarithms.
-    #[test]
-    fn pairs_cancel_a_common_drift() {
-        let first = [10.0, 20.0, 30.0, 40.0, 50.0].map(|level| vec![level]);
-        let second = [11.0, 23.0, 32.0, 46.0, 54.0].map(|level| vec![level]);
-        let test = paired_log_ratio(&first, &second, 0.06).unwrap().test(0.0);
-        assert!(close(test.t, 6.584734440250) && close(test.p, 2.754278333537e-03), "{test:?}");
-        assert!(paired_log_ratio(&first[..1], &[vec![0.0]], 0.06).is_none());
     }
 
     #[test]

@@ -7,12 +7,6 @@
 /// What the looks up to the first limit spend between them. The rest is kept for extensions.
 const SPENT_BY_FIRST_LIMIT: f64 = 0.9;
 
-/// The share of the look after `round`, where looks run from round `first` to `last` and spend all.
-pub(crate) fn cubic_share(round: usize, first: usize, last: usize) -> f64 {
-    let spent = |round: usize| if round < first { 0.0 } else { (round as f64 / last as f64).powi(3) };
-    spent(round) - spent(round.saturating_sub(1))
-}
-
 /// The share of the look after `round`, where looks begin with the second. `limits` has the last round
 /// of the run as it was first planned, and then of each extension. An extension spreads half of what is
 /// left evenly over its own rounds.
@@ -37,14 +31,6 @@ mod tests {
 
     fn assert_near(got: f64, want: f64) {
         assert!((got - want).abs() < 1e-12, "{got} is not {want}");
-    }
-
-    #[test]
-    fn cubic_looks_spend_everything_exactly_once() {
-        let shares: Vec<f64> = (1..=10).map(|round| cubic_share(round, 3, 10)).collect();
-        assert_eq!(shares[..2], [0.0, 0.0]);
-        assert_near(shares[2], 0.027);
-        assert_near(shares.iter().sum(), 1.0);
     }
 
     #[test]

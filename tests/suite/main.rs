@@ -3,7 +3,6 @@
 #[cfg(unix)]
 mod action;
 mod causes;
-mod client_of_release_1;
 mod common;
 mod explaining;
 mod gate;

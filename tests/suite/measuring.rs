@@ -235,34 +235,6 @@ fn a_higher_limit_adds_forks_to_a_finished_run() {
 
 #[test]
 #[ignore = "needs Java"]
-fn a_folder_of_version_1_resumes_under_its_own_rule() {
-    let (dir, _alone) = lab();
-    let line = format!("{SLOWER} --turn fork -- sleeping");
-    dir.run(&line).ends(1, &[]);
-    // What version 2 added is taken out again, and so is every fork but the first.
-    let mut manifest: Value = serde_json::from_str(&dir.read("jmhstat-run/manifest.json")).unwrap();
-    let released: Value = serde_json::from_str(&data("../tests/fixtures/run-1/manifest.json")).unwrap();
-    manifest.as_object_mut().unwrap().retain(|key, _| released.get(key).is_some());
-    let manifest = and(
-        manifest,
-        json!({"jmhstat_run": 1, "finished": false, "stopping": {"max_forks": 4, "comparisons": 1}}),
-    );
-    let first_fork = file(forks(&dir, "a").into_iter().take(1));
-    std::fs::remove_file(dir.path("jmhstat-run/b.json")).unwrap();
-    let dir =
-        dir.with("jmhstat-run/manifest.json", manifest.to_string()).with("jmhstat-run/a.json", first_fork);
-
-    dir.run(&line.replace("forks 4", "forks 5")).ends(2, &["cannot be extended"]);
-    let report = dir
-        .run("run b.jar --variant a= --variant b=-Dsleep=40 --format json -- sleeping")
-        .ends(1, &[])
-        .json();
-    assert_eq!(report["settings"]["sequential"], json!({"max_forks": 4, "comparisons": 1, "rule": 1}));
-    assert_eq!([forks(&dir, "a").len(), forks(&dir, "b").len()], [3, 3]);
-}
-
-#[test]
-#[ignore = "needs Java"]
 fn names_and_flags_arrive_whole_in_any_locale_and_environment() {
     let (dir, _alone) = lab();
     let flags = r#"--variant a=-Dsleep=5 --variant b=-Dsleep=40 -- größe parameterised -bm avg -t1 -jvmArgsPrepend '-Dpath=C:\data'"#;

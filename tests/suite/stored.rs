@@ -4,8 +4,8 @@ use crate::common::*;
 use serde_json::{Value, json};
 
 #[test]
-fn a_run_folder_of_version_1_gives_its_verdicts() {
-    let report = jmhstat("gate tests/fixtures/run-1 --format json").ends(1, &[]).json();
+fn a_run_folder_of_version_1_is_judged_by_todays_rule_with_a_note() {
+    let report = jmhstat("gate tests/fixtures/run-1 --format json").ends(1, &["older-run"]).json();
     assert_eq!(
         column(&report["comparisons"], "/benchmark"),
         json!(["trouble.Trouble.sleeping", "trouble.Trouble.throwing"])
@@ -76,41 +76,45 @@ fn a_config_of_version_1_sets_every_option() {
     assert!(dir.read("out.md").contains("FAILED"));
 }
 
-/// Whether `now` still has everything that `released` had. A message may be reworded, and notes may be added.
-fn keeps(released: &Value, now: &Value) -> bool {
-    match (released, now) {
-        (Value::Array(notes), Value::Array(kept))
-            if kept.first().is_some_and(|note| note.get("code").is_some()) =>
-        {
-            notes.iter().all(|note| kept.iter().any(|other| keeps(note, other)))
-        }
-        (Value::Object(fields), _) => fields
-            .iter()
-            .all(|(name, value)| now.get(name).is_some_and(|kept| name == "message" || keeps(value, kept))),
-        (Value::Array(items), Value::Array(kept)) => {
-            items.len() == kept.len() && items.iter().zip(kept).all(|(a, b)| keeps(a, b))
-        }
-        // The last digits differ from one maths library to the next.
-        (Value::Number(a), Value::Number(b)) => {
-            (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= 1e-9 * a.as_f64().unwrap().abs()
-        }
-        _ => released == now,
-    }
+/// The fixture's run once more, on a machine that takes `factor` times as long.
+fn repeated(factor: f64) -> Dir {
+    let stored = |name: &str| data(&format!("../tests/fixtures/run-1/{name}"));
+    ["a.json", "b.json"].into_iter().fold(
+        Dir::new().with("manifest.json", stored("manifest.json")),
+        |dir, name| {
+            let records: Vec<Value> = serde_json::from_str(&stored(name)).unwrap();
+            let scaled = records.into_iter().map(|mut record| {
+                let score = record["primaryMetric"]["score"].as_f64().unwrap() * factor;
+                record["primaryMetric"] =
+                    json!({"score": score, "scoreUnit": "ms/op", "rawData": [vec![score; 3]]});
+                record
+            });
+            dir.with(name, file(scaled))
+        },
+    )
 }
 
-/// The fixture has what the release at `de2f91f` printed for each command, and how it exited.
 #[test]
-fn json_that_a_release_printed_is_still_printed() {
-    let recorded: Vec<Value> = serde_json::from_str(&data("../tests/fixtures/json-1.json")).unwrap();
-    assert_eq!(recorded.len(), 8);
-    for released in recorded {
-        let line = released["command"].as_str().unwrap();
-        let now = jmhstat(line).ends(released["exit"].as_i64().unwrap() as i32, &[]).json();
-        assert!(keeps(&released["output"], &now), "{line}:\n{now}\ndoes not keep\n{}", released["output"]);
-    }
-    assert!(
-        !keeps(&json!({"a": [1.0], "b": null}), &json!({"a": [1.0]})) && !keeps(&json!([1.0]), &json!([1.1]))
-    );
+fn merged_runs_keep_their_forks_paired_within_each_run() {
+    let dirs = [repeated(1.0), repeated(1.4)];
+    let [first, second] = dirs.each_ref().map(|dir| jmhstat::RunFolder::open(dir.path("")).unwrap());
+    let judge = |inputs: &[jmhstat::Results]| {
+        serde_json::to_value(jmhstat::compare(inputs, &first.options()).unwrap()).unwrap()
+    };
+    let alone = judge(&first.results().unwrap());
+    let mut merged = first.results().unwrap();
+    merged.iter_mut().zip(second.results().unwrap()).for_each(|(own, other)| own.merge(other));
+    let together = judge(&merged);
+
+    // Both runs have the same ratios, so together they give the same overhead with a narrower interval.
+    let [one, both] = [&alone, &together].map(|report| &report["comparisons"][0]["overhead"]);
+    assert_near(&both["estimate"], one["estimate"].as_f64().unwrap(), 1e-9);
+    assert!(both["low"].as_f64() > one["low"].as_f64() && both["high"].as_f64() < one["high"].as_f64());
+    assert_eq!(together["comparisons"][0]["base"]["forks"], 6);
+    assert_eq!(together["settings"]["sequential"]["max_forks"], 8);
+
+    let of_two_runs = [first.results().unwrap().remove(0), second.results().unwrap().remove(1)];
+    assert_eq!(judge(&of_two_runs)["settings"]["sequential"], Value::Null);
 }
 
 #[test]

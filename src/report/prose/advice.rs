@@ -7,7 +7,7 @@ use super::Tone;
 use crate::compare::{Comparison, Outcome, Report, SCORE, Verdict};
 use crate::group::OrderedSet;
 use crate::model::words::counted;
-use crate::model::{NoteCode, RuleVersion, StoppingRule};
+use crate::model::{NoteCode, StoppingRule};
 use crate::policy::By;
 use crate::report::table;
 
@@ -197,12 +197,8 @@ fn on_undecided_run(report: &Report, rule: &StoppingRule) -> Option<Advice> {
         ));
     }
     let open = if undecided.is_empty() { "the growth".to_owned() } else { counted(undecided.len(), "row") };
-    let how = match rule.version {
-        RuleVersion::First => " and a new --out.",
-        RuleVersion::Second => ", which adds to the forks that it has.",
-    };
     Some(Advice::new(format!(
-        "{} forks a side did not settle {open}. Repeat the jmhstat run command with --max-forks {}{how}",
+        "{} forks a side did not settle {open}. Repeat the jmhstat run command with --max-forks {}, which adds to the forks that it has.",
         rule.max_forks,
         2 * rule.max_forks
     )))

@@ -141,7 +141,8 @@ fn failures_outside_rows(report: &Report) -> Vec<String> {
 
 fn nothing_found(report: &Report, judged: &[&Comparison]) -> String {
     let Some(first) = judged.first() else { return "no row is left to judge".to_owned() };
-    let first_look = report.settings.sequential.as_ref().map_or(0, |rule| rule.first_look());
+    let first_look =
+        report.settings.sequential.as_ref().map_or(0, |_| crate::model::StoppingRule::FIRST_LOOK);
     if !judged.iter().any(|row| row.welch.is_some() && row.forks() >= first_look) {
         return "nothing could be tested".to_owned();
     }

@@ -14,11 +14,11 @@ use super::environment::JavaOptions;
 use super::job::Job;
 use super::profilers::RSS_PEAK;
 use super::request::Request;
-use crate::compare::compare_against;
 use crate::error::{Error, Result};
-use crate::folder::{self, Case, Failure, Manifest, Variant};
+use crate::folder::{self, Case, Manifest, Variant};
 use crate::group::{OrderedMap, group_by};
-use crate::model::{Identity, Mode, NMT_OWN, Nmt, Params, Results, RuleVersion, Section, StoppingRule};
+use crate::model::{Identity, NMT_OWN, Nmt, Results, StoppingRule};
+use crate::pairing::base_of_planned;
 use crate::policy::{By, Config, FailOn, Options};
 use installation::inspect_all;
 use jobs::Planner;
@@ -69,7 +69,7 @@ impl Plan {
         let stopping = StoppingRule {
             max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
             comparisons: jobs.iter().map(|jobs| comparisons(jobs, &variants)).sum::<usize>().max(1),
-            version: RuleVersion::Second,
+            runs: Vec::new(),
             earlier_limits: Vec::new(),
             watches_growth: options.fail_on.contains(&FailOn::Growth),
         };
@@ -104,7 +104,7 @@ fn memory_metrics(jobs: &[BTreeMap<usize, Job>]) -> Vec<String> {
     [Some(RSS_PEAK), has_nmt.then_some(NMT_OWN)].into_iter().flatten().map(str::to_owned).collect()
 }
 
-/// The base variant. Comparing stand-ins for the results checks every option that names a variant.
+/// The label of the base.
 fn baseline(variants: &[Variant], options: &Options, earlier: &[Results]) -> Result<String> {
     let by = folder::told_apart_by(variants);
     if options.by.as_ref().is_some_and(|chosen| *chosen != by && *chosen != By::File) {
@@ -113,22 +113,7 @@ fn baseline(variants: &[Variant], options: &Options, earlier: &[Results]) -> Res
         ));
     }
     let of_first_condition = variants.iter().filter(|variant| variant.condition == variants[0].condition);
-    let inputs: Vec<Results> = of_first_condition.map(stand_in).collect();
-    let options = Options {
-        by: Some(by),
-        include: Vec::new(),
-        exclude: Vec::new(),
-        metrics: Vec::new(),
-        ..options.clone()
-    };
-    Ok(compare_against(&inputs, earlier, &options)?.baseline().to_owned())
-}
-
-fn stand_in(variant: &Variant) -> Results {
-    let id =
-        Identity { benchmark: "a.b".to_owned(), params: Params::default(), mode: Mode::Avgt, threads: None };
-    let failure =
-        Failure { id, variant: 0, vm_options: Some(variant.jvm_args.join(" ")), reason: String::new() };
-    Results { entries: vec![failure.entry()], sections: vec![Section::default()], ..Results::default() }
-        .labelled(&variant.label)
+    let labels: Vec<String> = of_first_condition.map(|variant| variant.label.clone()).collect();
+    options.check()?;
+    Ok(labels[base_of_planned(&labels, &by, earlier, options)?].clone())
 }

@@ -127,8 +127,7 @@ fn memory_is_shown_in_mebibytes() {
 #[test]
 fn a_run_that_left_a_row_undecided_says_how_to_go_on() {
     // The run has three forks a side of this benchmark, and a limit of four.
-    for (limit, advice) in [(4, "Repeat the same jmhstat run command"), (3, "--max-forks 6 and a new --out")]
-    {
+    for (limit, advice) in [(4, "Repeat the same jmhstat run command"), (3, "--max-forks 6, which adds")] {
         let stored =
             |name: &str| std::fs::read_to_string(format!("{ROOT}/tests/fixtures/run-1/{name}")).unwrap();
         let manifest =
