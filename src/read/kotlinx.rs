@@ -16,7 +16,7 @@
 use super::line::{find, has, without_prefix};
 use super::metric;
 use super::number::{Number, Printed};
-use super::table::is_dotted_name;
+use super::shape::is_dotted_name;
 use crate::model::{Caption, Entry, Identity, Measurement, Mode, Origin, Results, Section, Unit, tidy};
 use crate::stats::Spread;
 use foldhash::HashSet;

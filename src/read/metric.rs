@@ -3,7 +3,10 @@
 //! Each reader finds the numbers in its own way and then attaches them to an entry through this
 //! module, so that a failed score and a metric's name mean the same in a log, a table and JSON.
 
-use crate::model::{Entry, Measurement, Note, NoteCode};
+use crate::model::{Entry, Measurement, Note, NoteCode, Unit};
+
+/// No operation takes less than this many nanoseconds: it is a fraction of one cycle.
+const SHORTEST_TIME: f64 = 0.1;
 
 /// The note on a result whose iterations were set aside.
 pub(super) fn unusable_iterations() -> Note {
@@ -16,8 +19,18 @@ pub(super) fn unusable_iterations() -> Note {
 pub(super) fn set_score(entry: &mut Entry, measurement: Measurement) {
     if !measurement.approximate && measurement.score.is_none_or(|score| score < 0.0) {
         entry.failure.get_or_insert_with(|| "its score is NaN, infinite or negative".to_owned());
+    } else if has_time_of_zero(&measurement) {
+        entry.failure.get_or_insert_with(|| "its time is zero, so the measurement is broken".to_owned());
     }
     entry.primary = Some(measurement);
+}
+
+/// Whether the score or a whole fork took no time, and too few digits are no explanation.
+fn has_time_of_zero(measurement: &Measurement) -> bool {
+    let Some(nanoseconds) = measurement.unit.factor_to(&Unit::parse("ns/op")) else { return false };
+    let is_zero = |fork: &Vec<f64>| fork.len() > 1 && fork.iter().all(|&time| time == 0.0);
+    measurement.resolution * nanoseconds < SHORTEST_TIME
+        && (measurement.score == Some(0.0) || measurement.forks.iter().any(is_zero))
 }
 
 /// A secondary result under the name that JMH 1.37 gives it; `None` for text such as `asm`.

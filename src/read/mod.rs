@@ -39,6 +39,7 @@ mod number;
 mod profiler;
 mod reflow;
 mod room;
+mod shape;
 mod split;
 mod stream;
 mod table;

@@ -80,6 +80,11 @@ impl Number {
         })
     }
 
+    /// The number that is meant where this one is in thousands or millions.
+    pub fn times(self, multiplier: f64) -> Self {
+        Self { value: self.value * multiplier, resolution: self.resolution * multiplier, ..self }
+    }
+
     /// Reads a count. Old CSV files write `10.000000`, and a spreadsheet may write `14,670`.
     pub fn parse_count(text: &str) -> Option<u64> {
         let number = Self::parse(text)?;
@@ -182,11 +187,24 @@ impl Printed {
         .flatten()
     }
 
+    pub fn times(self, multiplier: f64) -> Self {
+        match self {
+            Self::Exact { score, error } => Self::Exact {
+                score: score.times(multiplier),
+                error: error.map(|error| error.times(multiplier)),
+            },
+            Self::Approximate(score) => Self::Approximate(score.map(|score| score * multiplier)),
+        }
+    }
+
     pub fn measurement(self, unit: &str, count: Option<u64>) -> Measurement {
         let blank = Measurement { count, ..Measurement::new(None, Unit::parse(unit)) };
         match self {
             Self::Approximate(score) => {
-                Measurement { score, approximate: true, resolution: Measurement::RESOLUTION, ..blank }
+                // JMH prints `≈ 0` for nothing but an exact zero.
+                let is_no_time = score == Some(0.0) && matches!(blank.unit, Unit::TimePerOp(_));
+                let resolution = if is_no_time { 0.0 } else { Measurement::RESOLUTION };
+                Measurement { score, approximate: true, resolution, ..blank }
             }
             Self::Exact { score, error } => {
                 let error = error.filter(|error| error.value >= 0.0);

@@ -250,14 +250,12 @@ impl Text {
     /// Takes a line that no reader wanted. It may be a caption, or a result that could not be read.
     fn other_line(&mut self, line: &str, number: u64) {
         self.log.other_line(line);
-        let mut unread = Unread::if_other_format(line, number);
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
-        // Within a block, a benchmark may print whatever it likes.
         let is_statistic = is_detail && line.contains(" = ");
-        if !self.log.is_in_block() && !self.in_profile && !is_statistic {
-            unread = unread.or_else(|| Unread::if_result(line, number));
-        }
+        let may_be_anything = self.log.is_in_block() || self.in_profile || is_statistic;
+        let unread = Unread::if_other_format(line, number)
+            .or_else(|| Unread::if_result(line, number, may_be_anything));
         if let Some(unread) = unread {
             self.room.take(room::RESULT);
             self.unread.push(unread);

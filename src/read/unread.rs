@@ -6,8 +6,10 @@
 
 use super::line::{has, unmarked};
 use super::number::{Number, is_arrow, is_mark};
-use super::table::is_dotted_name;
+use super::shape::{is_dotted_name, is_ordinary_word, is_prose};
 use crate::model::{Entry, Mode, Note, NoteCode, Unit, words};
+use regex::Regex;
+use std::sync::LazyLock;
 
 /// A line that may have been a result.
 #[derive(Debug)]
@@ -20,9 +22,11 @@ pub(super) struct Unread {
 }
 
 impl Unread {
-    /// Judges a line that no reader had a use for.
-    pub fn if_result(line: &str, number: u64) -> Option<Self> {
-        let scores = scores_if_result(line)?;
+    /// Judges a line that no reader had a use for. Where a benchmark or a profiler may have printed
+    /// whatever it likes, only a line that is shaped like one of JMH's rows counts.
+    pub fn if_result(line: &str, number: u64, may_be_anything: bool) -> Option<Self> {
+        let scores =
+            if may_be_anything { is_like_a_row(line).then(Vec::new) } else { scores_if_result(line) }?;
         Some(Self {
             line: number,
             cause: "this looks like a result, but could not be read".to_owned(),
@@ -81,31 +85,42 @@ impl KnownScores {
     }
 }
 
-/// Words that a sentence can hardly do without, and that no table has.
-const FUNCTION_WORDS: [&str; 24] = [
-    "the", "a", "an", "is", "are", "was", "were", "be", "of", "to", "from", "in", "on", "at", "for", "and",
-    "with", "by", "it", "we", "this", "that", "about", "than",
-];
+static MODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\b(?:avgt|thrpt|ss)\b|(?-i)\bsample\b").expect("a valid pattern"));
 
-/// Whether a line is a sentence: it has three ordinary words, and one of them is a function word.
-pub(super) fn is_prose(line: &str) -> bool {
-    let words = || line.split_ascii_whitespace().filter(|word| is_ordinary_word(word));
-    words().nth(2).is_some() && words().any(|word| crate::model::side::is_one_of(word, &FUNCTION_WORDS))
+fn has_unit(line: &str) -> bool {
+    has(line, "/op") || has(line, "/s") || has(line, "ops/") || has(line, "/ ")
 }
 
-fn is_ordinary_word(word: &str) -> bool {
-    let word = word.trim_end_matches([',', '.', ':', ';']);
-    word.starts_with(char::is_alphabetic)
-        && word.chars().skip(1).all(char::is_lowercase)
-        && Mode::parse_short(word).is_none()
+fn has_score_with_unit(line: &str) -> bool {
+    static SCORE_AND_UNIT: LazyLock<Regex> = LazyLock::new(|| {
+        let time = "[nuµμm]?s|sec|min|hr|day";
+        Regex::new(&format!(r#"[\p{{N}}?][\s,;|"*`]*[kKMG]? ?(?:(?:{time}) ?/ ?op|ops ?/ ?(?:{time}))"#))
+            .expect("a valid pattern")
+    });
+    has_unit(line) && SCORE_AND_UNIT.is_match(line)
+}
+
+/// Whether a line has a mode, then a number, and a score with its unit. `sample` is also an English word,
+/// so it needs a count before the score.
+fn is_like_a_row(line: &str) -> bool {
+    static MODE_AND_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?:^|[\s,;|"])(?:avgt|thrpt|ss|sample[\s,;|"]+[0-9]+)[\s,;|"]+[0-9≈]"#)
+            .expect("a valid pattern")
+    });
+    has_score_with_unit(line) && MODE_AND_NUMBER.is_match(line)
 }
 
 /// The scores in a line that is shaped like a result. There are none in a row with a mode, because
 /// that is JMH's own and no summary.
 fn scores_if_result(line: &str) -> Option<Vec<Number>> {
-    let may_be_result =
-        has(line, "/op") || has(line, "ops/") || has(line, "±") || has(line, "avgt") || has(line, "thrpt");
-    if !may_be_result || is_prose(line) {
+    if !(has_unit(line) || has(line, "±") || has(line, "avgt") || has(line, "thrpt")) {
+        return None;
+    }
+    let is_sentence = is_prose(line);
+    if !is_sentence && has_score_with_unit(line) && MODE.is_match(line) {
+        return Some(Vec::new());
+    } else if is_sentence && !is_like_a_row(line) {
         return None;
     }
     let line = line.replace('±', " ± ");
@@ -119,10 +134,12 @@ fn scores_if_result(line: &str) -> Option<Vec<Number>> {
     let has_mode = words.windows(2).any(|pair| Mode::parse_short(pair[0]).is_some() && is_number(pair[1]));
     let has_error =
         words.windows(3).any(|three| is_number(three[0]) && is_mark(three[1]) && is_number(three[2]));
-    if has_mode && (has_unit || has_error) {
+    let scores = scores(&words);
+    if is_sentence {
+        return Some(scores);
+    } else if has_mode && (has_unit || has_error) {
         return Some(Vec::new());
     }
-    let scores = scores(&words);
     let has_sides = words.windows(2).any(|pair| is_arrow(pair[0]) && is_number(pair[1])) && scores.len() > 1;
     let is_terse = !words.iter().any(|word| is_ordinary_word(word));
     let is_result = (has_error && (has_unit || is_named))
@@ -159,6 +176,9 @@ mod tests {
             "| Oven.fire | 100.2 ± 1.5 |",
             "Oven.fire  100.2  ns/op",
             "fire 100 ns/op -> 200 ns/op",
+            "Oven.fire,ss,1,25,100.2,1.5,ns/op",
+            "fire 100.2ns/op (avgt)",
+            "the time to fire an oven  avgt  5  100.2 ± 1.5  ns/op",
         ] {
             assert!(scores_if_result(line).is_some(), "{line}");
         }
@@ -167,6 +187,8 @@ mod tests {
             "This takes Oven.fire from 100.2 ± 1.5 ns/op to 50.1 ± 0.5 ns/op.",
             "Lower is better (ns/op)",
             "Room temperature 21 ± 2",
+            "Results (avgt, ns/op, JDK 21)",
+            "It took one sample 12.5 ns/op to get there",
         ] {
             assert!(scores_if_result(line).is_none(), "{line}");
         }

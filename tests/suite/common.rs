@@ -133,3 +133,22 @@ pub fn and(mut record: Value, more: Value) -> Value {
 pub fn file(records: impl IntoIterator<Item = Value>) -> String {
     Value::from_iter(records).to_string()
 }
+
+/// The overheads in whole percent.
+pub fn overheads(report: &Value) -> Vec<i64> {
+    let estimates = column(&report["comparisons"], "/overhead/estimate");
+    estimates
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|estimate| (estimate.as_f64().unwrap_or(9.99) * 100.0).round() as i64)
+        .collect()
+}
+
+pub fn has_note(report: &Value, code: &str) -> bool {
+    column(&report["notes"], "/code").as_array().unwrap().contains(&json!(code))
+}
+
+pub fn gate_paste(paste: &str) -> Value {
+    Dir::new().with("paste", paste).json("gate paste")
+}

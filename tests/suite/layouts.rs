@@ -10,25 +10,6 @@ fn table(score: u32) -> String {
     format!("{HEADER}Oven.fire  avgt  25  {score}.000 ± 0.100  ns/op\n")
 }
 
-/// The overheads in whole percent.
-fn overheads(report: &Value) -> Vec<i64> {
-    let estimates = column(&report["comparisons"], "/overhead/estimate");
-    estimates
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|estimate| (estimate.as_f64().unwrap_or(9.99) * 100.0).round() as i64)
-        .collect()
-}
-
-fn has_note(report: &Value, code: &str) -> bool {
-    column(&report["notes"], "/code").as_array().unwrap().contains(&json!(code))
-}
-
-fn gate(paste: &str) -> Value {
-    Dir::new().with("paste", paste).json("gate paste")
-}
-
 /// Runs each case of `data/FOLDER/expected.json`.
 fn stored_cases(folder: &str) -> impl Iterator<Item = (Value, Ran)> {
     let cases: Vec<Value> = serde_json::from_str(&data(&format!("{folder}/expected.json"))).unwrap();
@@ -59,8 +40,7 @@ fn every_stored_paste_gives_its_overheads() {
 #[test]
 fn no_stored_fault_comes_back() {
     for (case, ran) in stored_cases("faults") {
-        let codes = case["exit"].as_array().cloned().unwrap_or_else(|| vec![case["exit"].clone()]);
-        assert!(codes.contains(&json!(ran.code)), "{case}: exit {}", ran.code);
+        assert_eq!(case["exit"], ran.code, "{case}");
         let said = format!("{}{}", ran.out, ran.err).to_lowercase();
         assert!(case["says"].as_str().is_none_or(|text| said.contains(&text.to_lowercase())), "{case}");
         assert!(case["lacks"].as_str().is_none_or(|text| !said.contains(text)), "{case}");
@@ -94,7 +74,7 @@ fn every_layout_shows_that_the_time_doubled() {
     let with_json =
         format!("After:\n```json\n{}\n```\nBefore:\n{}", file([steady("a.Oven.fire", 20.0)]), table(10));
     for paste in pastes.into_iter().chain([&*with_summary, &*with_json]) {
-        let report = gate(paste);
+        let report = gate_paste(paste);
         assert_eq!(overheads(&report), [100], "{paste}");
         assert!(!has_note(&report, "base-assumed") && !has_note(&report, "unread"), "{paste}");
     }
@@ -105,11 +85,11 @@ fn a_base_that_no_label_names_is_the_first_and_is_said_to_be_assumed() {
     for [first, second] in
         [["2.7:", "2.8:"], ["## New oven\nbrick:", "steel:"], ["Worker thread:", "Main thread loop:"]]
     {
-        let report = gate(&format!("{first}\n{}{second}\n{}", table(10), table(20)));
+        let report = gate_paste(&format!("{first}\n{}{second}\n{}", table(10), table(20)));
         assert!(overheads(&report) == [100] && has_note(&report, "base-assumed"), "{first}");
     }
     let two_changes = format!("This PR:\n{}PR, second commit:\n{}", table(10), table(20));
-    let report = gate(&format!("{two_changes}2.7:\n{}", table(5)));
+    let report = gate_paste(&format!("{two_changes}2.7:\n{}", table(5)));
     assert_eq!(report["baseline"], "2.7");
 }
 
@@ -118,7 +98,7 @@ fn conditions_are_matched_by_their_words_or_refused() {
     let [fast, slow, far] = [10, 20, 400].map(table);
     let paste =
         format!("Before (x86):\n{fast}Before (arm):\n{far}After (arm):\n{}After (x86):\n{slow}", table(200));
-    let report = gate(&paste);
+    let report = gate_paste(&paste);
     assert_eq!(
         (overheads(&report), column(&report["comparisons"], "/condition")),
         (vec![100, -50], json!(["x86", "arm"]))

@@ -24,6 +24,7 @@ mod reference;
 mod reports;
 mod robustness;
 mod round_trip;
+mod side_by_side;
 mod statistics;
 mod stored;
 mod turns;

@@ -10,6 +10,7 @@ use crate::pairing::{Item, baseline};
 use crate::policy::{By, FailOn, Options};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// How many parameters are tried as what tells the variants apart.
 const MOST_PARAMS_TRIED: usize = 20;
@@ -42,9 +43,29 @@ fn among_inputs(inputs: &[Results], modes_of_input: &[BTreeSet<Option<Nmt>>], op
     let Some(modes) = only_modes.filter(|modes| BTreeSet::from_iter(modes).len() == inputs.len()) else {
         return By::File;
     };
+    // The order of the files says which is the base, and a flag inside them does not overrule it. So
     // `before.json` is the base, even if `after.json` turned NMT off.
     let is_cheapest = |input: usize| modes.iter().min() == Some(&modes[input]);
-    if baseline::named_by_paths(inputs).is_none_or(is_cheapest) { By::Nmt } else { By::File }
+    let base = baseline::named_by_paths(inputs);
+    let asks_for_a_mode = |name: &String| modes.iter().any(|mode| mode.name().eq_ignore_ascii_case(name));
+    let is_about_nmt = is_cheapest(base.unwrap_or(0))
+        || (base.is_none() && are_named_for(inputs, &modes))
+        || options.baseline.as_ref().is_some_and(asks_for_a_mode);
+    if is_about_nmt { By::Nmt } else { By::File }
+}
+
+/// Whether the inputs' names differ in nothing but these modes, as `nmt-detail.log` and `nmt-off.log` do.
+fn are_named_for(inputs: &[Results], modes: &[Nmt]) -> bool {
+    let names: Vec<Vec<String>> = inputs
+        .iter()
+        .map(|input| Path::new(&input.name).with_extension("").to_string_lossy().into_owned())
+        .map(|name| words::split(&name).into_iter().map(str::to_lowercase).collect())
+        .collect();
+    names.iter().zip(modes).all(|(name, mode)| {
+        let own =
+            name.iter().filter(|word| *word != "nmt" && !names.iter().all(|other| other.contains(word)));
+        own.collect::<BTreeSet<_>>().into_iter().eq([mode.name()])
+    })
 }
 
 fn within_one_input(inputs: &[Results], items: &[Item<'_>], has_nmt_modes: bool) -> Option<By> {

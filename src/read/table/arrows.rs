@@ -4,11 +4,12 @@
 //! scores, and those are read like any other row.
 
 use super::header::Header;
-use super::row::{Parsed, Row, SCORE_PATTERN, is_dotted_name};
+use super::row::{Parsed, Row, SCORE_PATTERN};
 use super::spaced;
 use crate::model::Mode;
 use crate::read::line;
 use crate::read::number::is_arrow;
+use crate::read::shape::is_dotted_name;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 

@@ -1,11 +1,12 @@
 //! Reads rows whose cells are separated by a character: CSV, SCSV, spreadsheet pastes and Markdown.
 
 use super::header::{Column, Header};
-use super::row::{Fields, Parsed, is_dotted_name};
+use super::row::{Fields, Parsed};
 use super::separator::Separator;
 use crate::model::{Mode, UNNAMED, Unit, side};
 use crate::read::line::without_prefix;
 use crate::read::number::{self, Number, Printed};
+use crate::read::shape::is_dotted_name;
 
 pub(super) fn parse(line: &str, header: &Header, separator: &Separator) -> Parsed {
     let row = Cells { header, cells: separator.split(line) };

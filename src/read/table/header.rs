@@ -6,7 +6,7 @@
 use super::separator::Separator;
 use crate::model::Mode;
 use crate::read::line::{self, Word};
-use crate::read::unread::is_prose;
+use crate::read::shape::is_prose;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Column {

@@ -13,6 +13,7 @@
 mod arrows;
 mod cells;
 mod columns;
+mod differences;
 mod header;
 mod parts;
 mod pieces;
@@ -22,11 +23,12 @@ mod spaced;
 mod summaries;
 
 pub(super) use parts::Part;
-pub(super) use row::{Row, is_dotted_name};
+pub(super) use row::Row;
 pub(super) use summaries::drop_summaries;
 
 use super::captions::Captions;
 use super::line::{width, without_prefix};
+use super::shape::is_qualified_name;
 use super::unread::Unread;
 use crate::error::Result;
 use crate::model::{UNNAMED, side};
@@ -34,7 +36,7 @@ use columns::{Columns, Finder};
 use header::{Column, Header, Heading};
 use parts::Parts;
 use pieces::{Joined, Piece};
-use row::{Parsed, is_qualified_name};
+use row::Parsed;
 use std::borrow::Cow;
 
 /// A row that could not be read.
@@ -202,7 +204,7 @@ impl Table {
     }
 
     fn side_by_side_line(&mut self, line: &str, number: u64, captions: &mut Captions) -> bool {
-        match self.columns.as_ref().and_then(|columns| columns.parse(line, number)) {
+        match self.columns.as_mut().and_then(|columns| columns.parse(line, number)) {
             Some(Ok(rows)) => rows.into_iter().for_each(|row| self.push(row, number, captions)),
             // Below some text, a table of JMH's own may follow without its header.
             Some(Err(_)) if !captions.is_empty() && matches!(self.parse(line), Parsed::Row(_)) => {

@@ -4,6 +4,7 @@
 //! divided into *parts* wherever a benchmark comes again in it, as it does in the two sides of a
 //! diff, in the columns of a side-by-side table, or where someone simply pasted two runs.
 
+use super::differences::drop_computed_columns;
 use super::row::Row;
 use crate::error::{Error, Result};
 use crate::group::OrderedMap;
@@ -64,7 +65,10 @@ impl Parts {
     /// only sum up other tables.
     pub fn finish(self, unread: &mut Vec<Unread>) -> Result<Vec<Part>> {
         let mut parts = Vec::new();
-        for group in self.0 {
+        for mut group in self.0 {
+            if group.is_side_by_side() {
+                drop_computed_columns(&mut group.rows, unread);
+            }
             if group.is_side_by_side()
                 && let Some((line, cause)) = ambiguous_separator(&group.rows)
             {

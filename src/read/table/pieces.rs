@@ -4,8 +4,9 @@
 //! line break in it, which JMH prints as it is.
 
 use super::header::Header;
-use super::row::{Parsed, Row, is_dotted_name, is_qualified_name};
+use super::row::{Parsed, Row};
 use crate::read::line::{width, without_prefix};
+use crate::read::shape::{is_dotted_name, is_qualified_name};
 
 /// How many lines a wrapped row, and a parameter's value, may be spread over.
 const MOST_WRAPPED_LINES: usize = 4;

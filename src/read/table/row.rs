@@ -60,9 +60,7 @@ pub(super) struct Fields<'a> {
 impl Fields<'_> {
     /// Makes the row, in which the parameters get these names.
     pub fn into_row(self, param_names: impl Iterator<Item = impl AsRef<str>>) -> Parsed {
-        let name = unmarked(self.name);
-        let split = name.split_once(':').filter(|(_, metric)| !metric.is_empty() && !metric.starts_with(' '));
-        let (benchmark, metric) = split.map_or((name, None), |(benchmark, metric)| (benchmark, Some(metric)));
+        let (benchmark, metric) = split_metric(unmarked(self.name));
         let unit = unmarked(self.unit);
         let mut measurement = self.printed.measurement(unit, self.count);
         if benchmark.is_empty() {
@@ -93,19 +91,14 @@ impl Fields<'_> {
     }
 }
 
-/// Whether `word` is identifiers joined by dots, perhaps with a metric after a colon.
-pub(in crate::read) fn is_dotted_name(word: &str) -> bool {
-    let name = unmarked(word).split(':').next().unwrap_or(word);
-    name.contains('.') && name.split('.').all(is_identifier)
-}
-
-/// Whether `word` is a dotted name with a class in it, as `Oven.fire` is and `data.txt` is not.
-pub(super) fn is_qualified_name(word: &str) -> bool {
-    is_dotted_name(word)
-        && unmarked(word).rsplit('.').skip(1).any(|part| part.starts_with(char::is_uppercase))
-}
-
-fn is_identifier(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
+/// Splits `Oven.fire:gc.count` into a benchmark and a secondary metric. The colons of `Rope::knot` and of
+/// `fire: hot` are part of the name.
+fn split_metric(name: &str) -> (&str, Option<&str>) {
+    let begins_metric = |&colon: &usize| {
+        !name[..colon].ends_with(':') && name[colon + 1..].starts_with(|next| !matches!(next, ':' | ' '))
+    };
+    match memchr::memchr_iter(b':', name.as_bytes()).find(begins_metric) {
+        Some(colon) => (&name[..colon], Some(&name[colon + 1..])),
+        None => (name, None),
+    }
 }

@@ -3,8 +3,8 @@
 //! A pull request often has both JMH's own tables and, for the reader, the same scores rounded and
 //! set side by side. Counted twice, they would look like a second comparison without error bars.
 
-use super::row::is_dotted_name;
 use crate::model::Entry;
+use crate::read::shape::is_dotted_name;
 use crate::read::unread::KnownScores;
 use foldhash::HashSet;
 use std::ops::Range;

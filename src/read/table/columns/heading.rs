@@ -3,8 +3,10 @@
 //! These tables are made by hand or by a script, so no list of headings is complete. One that is not
 //! known stays [`Column::Unknown`] until the first row shows what is under it.
 
-use crate::model::Unit;
+use super::unit::{TypedUnit, respelled, unit_in};
 use crate::model::side::{self, Leaning, is_one_of};
+use regex::Regex;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Column {
@@ -16,7 +18,7 @@ pub(super) enum Column {
     /// One side's score. The label is empty where the heading is only `Score`.
     Score {
         label: String,
-        unit: Option<String>,
+        unit: TypedUnit,
     },
     Error,
     /// A ratio, a difference or a remark, which is passed over.
@@ -26,55 +28,34 @@ pub(super) enum Column {
 
 const NAMES: [&str; 8] =
     ["benchmark", "benchmarks", "test", "name", "method", "case", "scenario", "operation"];
-const SCORES: [&str; 6] = ["score", "mean", "time", "throughput", "avg", "result"];
+const SCORES: [&str; 9] =
+    ["score", "mean", "time", "throughput", "avg", "average", "result", "latency", "duration"];
 const ERRORS: [&str; 2] = ["error", "err"];
-const DERIVED: [&str; 21] = [
-    "gain",
-    "uplift",
-    "speedup",
-    "speed",
-    "ratio",
-    "diff",
-    "difference",
-    "delta",
-    "change",
-    "improvement",
-    "improve",
-    "regression",
-    "overhead",
-    "faster",
-    "slower",
-    "factor",
-    "vs",
-    "δ",
-    "notes",
-    "comment",
-    "pct",
-];
+const DERIVED: &str = "gain uplift speedup speed ratio diff difference delta change improvement improve regression \
+    overhead faster slower factor vs δ notes comment pct saved saving savings increase decrease reduction gap";
+
+fn is_word_for_derived(word: &str) -> bool {
+    DERIVED.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+}
 
 /// Whether a heading is one that a column of benchmark names has.
 pub(super) fn is_name(heading: &str) -> bool {
     is_one_of(heading, &NAMES)
 }
 
-/// The first unit in a text such as `Before (ns/op)`.
-pub(super) fn unit_in(text: &str) -> Option<&str> {
-    text.split([' ', '(', ')', '[', ']', ',', ':']).find(|word| {
-        // On its own, `min` heads a minimum.
-        Unit::parse(word).is_primary()
-            && (word.contains('/') || (word.len() <= 3 && *word != "min" && *word != text))
-    })
-}
-
 impl Column {
     fn of(heading: &str) -> Self {
-        let unit = unit_in(heading);
-        let label = label_of(&unit.map_or_else(|| heading.to_owned(), |unit| heading.replacen(unit, "", 1)));
+        let heading = &*respelled(heading);
+        let (unit, rest) = TypedUnit::split_from(heading);
+        let label = label_of(&rest);
         let words: Vec<&str> =
             heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let has = |list: &[&str]| words.iter().any(|word| is_one_of(word, list));
-        // `With the change` is a side, and `Change` is not.
-        let is_side = Leaning::of_label(&label).is_some() && !is_one_of(&label, &DERIVED);
+        // `With the change` and `Change applied` are sides, and `Change in ops/s` is not.
+        let begins_as_derived =
+            label.split(' ').next().is_some_and(is_word_for_derived) && !has(&["applied"]);
+        let is_side = Leaning::of_label(&label).is_some() && !begins_as_derived;
+        let is_only_a_side = is_side && side::names_only_a_side(&label);
         match heading.to_ascii_lowercase().as_str() {
             "mode" => Self::Mode,
             "cnt" | "samples" => Self::Count,
@@ -82,19 +63,34 @@ impl Column {
             _ if words.first().is_some_and(|first| is_name(first)) && !is_side && !has(&["score"]) => {
                 Self::Name
             }
-            _ if is_derived(heading, &label) || (has(&DERIVED) && !side::names_only_a_side(&label)) => {
-                Self::Derived
-            }
-            _ if has(&DERIVED) && !is_side => Self::Derived,
+            _ if is_derived(heading, &label) => Self::Derived,
+            _ if words.iter().any(|word| is_word_for_derived(word)) && !is_only_a_side => Self::Derived,
             _ if heading == "±" || (has(&ERRORS) && !heading.contains('±')) => Self::Error,
-            _ if is_side || unit.is_some() || has(&["score"]) => {
-                Self::Score { label, unit: unit.map(str::to_owned) }
-            }
+            _ if is_side || unit.name.is_some() || has(&["score"]) => Self::Score { label, unit },
             _ => match heading.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
                 Some(name) => Self::Param(name.to_owned()),
                 None => Self::Unknown(heading.to_owned()),
             },
         }
+    }
+
+    /// The column that follows these. To the right of a score, `Test` is a side and no name.
+    fn after(columns: &[Self], heading: &str) -> Self {
+        match Self::of(heading) {
+            Self::Name if columns.iter().any(Self::is_score) => Self::side(heading),
+            column => column,
+        }
+    }
+
+    /// The column under a heading that has turned out to be a side's.
+    pub fn side(heading: &str) -> Self {
+        let (unit, rest) = TypedUnit::split_from(&respelled(heading));
+        let label = if unit == TypedUnit::default() { rest } else { label_of(&rest) };
+        Self::Score { label, unit }
+    }
+
+    pub fn is_score(&self) -> bool {
+        matches!(self, Self::Score { .. })
     }
 }
 
@@ -123,19 +119,23 @@ fn label_of(heading: &str) -> String {
 
 /// The columns under headings that a separator sets apart.
 pub(super) fn of_cells(cells: &[String]) -> Vec<Column> {
-    cells.iter().map(|cell| Column::of(cell)).collect()
+    let mut columns = Vec::with_capacity(cells.len());
+    for cell in cells {
+        columns.push(Column::after(&columns, cell));
+    }
+    columns
 }
 
 /// The columns under headings that only spaces set apart, although a heading may have several words.
 pub(super) fn of_spaced(text: &str) -> Vec<Column> {
     let mut columns: Vec<Column> = Vec::new();
-    for heading in text.split("  ").flat_map(split_headings) {
-        let column = Column::of(&heading);
+    for heading in respelled(text).split("  ").flat_map(split_headings) {
+        let column = Column::after(&columns, &heading);
         // `Score Error` is an error after a score, and otherwise both.
         if column == Column::Error
             && !matches!(columns.last(), Some(Column::Score { .. } | Column::Unknown(_)))
         {
-            columns.push(Column::Score { label: label_of(&heading), unit: None });
+            columns.push(Column::Score { label: label_of(&heading), unit: TypedUnit::default() });
         }
         if heading != "±" || column != Column::Error {
             columns.push(column);
@@ -147,7 +147,10 @@ pub(super) fn of_spaced(text: &str) -> Vec<Column> {
 /// Splits words that have single spaces between them into headings. `This PR` is one heading, but
 /// `Mode Cnt` is two.
 fn split_headings(run: &str) -> Vec<String> {
-    let words: Vec<&str> = run.split_ascii_whitespace().filter(|word| *word != "±").collect();
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\([^()]*\)|\[[^\[\]]*\]|\S+").expect("a valid pattern"));
+    let words: Vec<&str> =
+        WORD.find_iter(run).map(|word| word.as_str()).filter(|word| *word != "±").collect();
     let is_fixed = |word: &&str| {
         matches!(
             Column::of(word),
@@ -163,11 +166,11 @@ fn split_headings(run: &str) -> Vec<String> {
     }
     let mut headings: Vec<String> = Vec::new();
     for word in words {
-        let qualifies =
-            (word.starts_with('(') && unit_in(word).is_some()) || word.eq_ignore_ascii_case("score");
+        let is_unit = word.starts_with(['(', '[']) && unit_in(word).is_some();
+        let qualifies = is_unit || word.eq_ignore_ascii_case("score");
         match headings.last_mut() {
             Some(last) if is_one_of(last, &["this", "with", "without"]) => last.extend([" ", word]),
-            Some(last) if qualifies && (side::first_word(last).is_some() || word.starts_with('(')) => {
+            Some(last) if qualifies && (side::first_word(last).is_some() || is_unit) => {
                 last.extend([" ", word])
             }
             _ => headings.push(word.to_owned()),
@@ -198,6 +201,9 @@ mod tests {
             ("Benchmark  Unit  Before  Score Error  After  Score Error", "NU[Before]E[After]E"),
             ("Benchmark  Mode  Score Error  Score Error  Units", "NM[]E[]EU"),
             ("Benchmark  size  master (ns/op)  This PR (ns/op)  new/old", "NP[master][This PR]D"),
+            ("Name (size) Cnt Base Error Test Error Unit Change", "NPC[Base]E[Test]EUD"),
+            ("Benchmark Old (K ops/s) New (M ops/s)", "N[Old][New]"),
+            ("Method  Old ops/s  New ops/s  Change in ops/s", "N[Old][New]D"),
             ("Test  without the change  with the change  Change", "N[without the change][with the change]D"),
         ] {
             assert_eq!(shape(header), want, "{header}");

@@ -8,11 +8,11 @@ mod names;
 mod scores;
 
 use super::header::{Column, Header};
-use super::row::{Fields, Parsed, is_dotted_name, is_qualified_name};
+use super::row::{Fields, Parsed};
 use crate::model::{Mode, Unit, side};
 use crate::read::line::{self, Word};
 use crate::read::number::{Number, Printed, is_arrow, is_mark};
-use crate::read::unread::is_prose;
+use crate::read::shape::{is_dotted_name, is_prose, is_qualified_name};
 use scores::{Scores, is_value};
 
 /// More words than this are prose, or many rows run together.
