@@ -16,6 +16,7 @@ Verdicts:
   regressed     significantly worse, and by more than the threshold or budget
   suspect       worse, but significant only by a weaker test: run more forks
   inconclusive  an overhead above the limit cannot be ruled out
+  cleared       a run stopped measuring it, since it looks fine
   ok, improved  the whole interval is within the limit; significantly better
   untested      a side has no usable error
   failed        the benchmark threw, died or was cut off

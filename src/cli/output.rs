@@ -13,7 +13,7 @@ use crate::report::{Document, InertJson, Layout, printable};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use clap::builder::RangedI64ValueParser;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -150,7 +150,9 @@ impl Output {
             Format::Json => print_json(|out| out.write_all(rendered.as_bytes())),
             _ => print(|out| out.write_all(rendered.as_bytes())),
         }?;
-        for line in document.asides(self.format) {
+        // Whoever reads the text on a terminal has seen it all.
+        let is_seen = self.format == Format::Text && io::stdout().is_terminal() && io::stderr().is_terminal();
+        for line in document.asides(self.format).into_iter().filter(|_| !is_seen) {
             let _ = writeln!(io::stderr(), "{}", printable(&line));
         }
         Ok(())

@@ -5,8 +5,8 @@
 
 use super::draft::Draft;
 use super::evidence::Evidence;
-use super::findings::{Interval, Verdict};
 use super::metric::{Metric, Sampler};
+use super::values::{AllocationChange, HARNESS_NOISE, Verdict};
 use super::verdict;
 use crate::model::{Direction, SCORE};
 use crate::pairing::{Case, Pairing};
@@ -14,18 +14,6 @@ use crate::policy::Limit;
 
 /// JMH's name for the bytes that one operation allocates.
 pub(crate) const BYTES_PER_OPERATION: &str = "gc.alloc.rate.norm";
-
-/// Less than this many bytes an operation is the noise of JMH's own harness.
-pub(super) const HARNESS_NOISE: f64 = 1.0;
-
-/// How the bytes that an operation allocates differ between a base and its candidate.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct AllocationChange {
-    pub base: f64,
-    pub candidate: f64,
-    /// `None` where one side allocates nothing, so that a percentage would say nothing.
-    pub overhead: Option<Interval>,
-}
 
 /// Marks the row of each score whose allocation surely changed by more than the threshold.
 pub(super) fn point_out_changes(drafts: &mut [Draft], pairing: &Pairing<'_>, sampler: &Sampler<'_>) {

@@ -31,7 +31,7 @@ pub(super) fn gross_regression(row: &Comparison) -> Option<Note> {
             "its best fork costs more than {factor:.2} times the base's worst, whatever the test says"
         );
         Some(Note::new(NoteCode::BackstopForks, message))
-    } else if row.welch.is_none() && are_scores_apart(base, candidate, better, SCORES_APART * allowed) {
+    } else if row.welch.is_none() && are_scores_apart(row, SCORES_APART * allowed) {
         let factor = SCORES_APART * allowed;
         let message = format!("it could not be tested, but costs more than {factor:.2} times the base");
         Some(Note::new(NoteCode::BackstopRatio, message))
@@ -46,9 +46,12 @@ fn are_forks_apart(base: &Sample, candidate: &Sample, better: Direction, factor:
 }
 
 /// A score that was printed as `≈ 10⁻⁴` is taken at the end of its range that is kindest to the candidate.
-fn are_scores_apart(base: &Sample, candidate: &Sample, better: Direction, factor: f64) -> bool {
-    let ranges = base.score_range().zip(candidate.score_range());
-    ranges.is_some_and(|(base, candidate)| are_apart(base, candidate, better, factor))
+pub(super) fn are_scores_apart(row: &Comparison, factor: f64) -> bool {
+    let [base, candidate] = [&row.base, &row.candidate].map(|sample| sample.as_ref()?.score_range());
+    match (base, candidate, row.better) {
+        (Some(base), Some(candidate), Some(better)) => are_apart(base, candidate, better, factor),
+        _ => false,
+    }
 }
 
 /// Whether the candidate's best value costs more than `factor` times the base's worst.

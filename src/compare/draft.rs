@@ -4,10 +4,11 @@
 //! `missing`. Cases are independent of each other up to this point, so processors share them.
 
 use super::evidence::{self, Contrast, Evidence, Side};
-use super::findings::{Interval, Step, Subject, Verdict};
+use super::findings::Step;
 use super::metric::{Metric, Sampler, Slot};
 use super::row::{Comparison, Earlier};
 use super::terms::Policy;
+use super::values::{Interval, Subject, Verdict};
 use crate::error::Result;
 use crate::model::{NMT_OWN, Note, NoteCode, SCORE};
 use crate::pairing::{Case, Pairing};
@@ -35,6 +36,8 @@ pub(super) struct Draft {
 pub(super) struct Drafts {
     pub rows: Vec<Draft>,
     pub steps: Vec<Step>,
+    /// The cases that have no score, and none of the metrics that were asked for.
+    pub without_rows: Vec<usize>,
 }
 
 /// What drafting needs, and is the same for every case.
@@ -52,27 +55,34 @@ pub(super) struct Drafter<'d, 'a> {
 impl<'a> Drafter<'_, 'a> {
     pub fn draft_all(&self) -> Result<Drafts> {
         let indices: Vec<usize> = (0..self.pairing.cases.len()).collect();
-        let mut all = Drafts { rows: Vec::with_capacity(indices.len()), steps: Vec::new() };
+        let mut all = Drafts { rows: Vec::with_capacity(indices.len()), ..Drafts::default() };
         for share in parallel::map(indices.chunks(parallel::SHARE).collect(), |share| self.draft_cases(share))
         {
-            let Drafts { rows, steps } = share?;
+            let Drafts { rows, steps, without_rows } = share?;
             all.rows.extend(rows);
             all.steps.extend(steps);
+            all.without_rows.extend(without_rows);
         }
         Ok(all)
     }
 
     fn draft_cases(&self, indices: &[usize]) -> Result<Drafts> {
-        let mut drafts = Drafts { rows: Vec::with_capacity(indices.len()), steps: Vec::new() };
+        let mut drafts = Drafts { rows: Vec::with_capacity(indices.len()), ..Drafts::default() };
         for &index in indices {
             let case = &self.pairing.cases[index];
             let subject = Arc::new(Subject::of(case));
+            let mut has_metric = false;
             for name in self.metrics {
                 let metric = self.sampler.metric(case, name)?;
                 let has_failed = &**name == SCORE && case.all_cells().any(|cell| cell.failure().is_some());
                 if metric.unit.is_some() || has_failed {
                     self.draft_metric(&mut drafts, index, &subject, &metric);
+                    has_metric = true;
                 }
+            }
+            let is_wanted = |variant: usize| self.policy.terms(case, variant, SCORE, self.metrics).is_some();
+            if !has_metric && self.candidates(case).into_iter().any(is_wanted) {
+                drafts.without_rows.push(index);
             }
         }
         Ok(drafts)

@@ -3,10 +3,10 @@
 //! Evidence is an estimate with its tests. It is always turned so that positive means worse, whichever
 //! way the metric runs. It knows nothing of the other rows, so it draws no verdict.
 
-use super::findings::{Basis, Interval, Significance};
 use super::noise::Noise;
 use super::pairs::Pairs;
 use super::sample::Sample;
+use super::values::{Basis, Interval, Significance};
 use crate::model::Direction;
 use crate::policy::{Limit, Options, TestKind};
 use crate::stats::{Estimate, Mean};
@@ -55,6 +55,15 @@ impl Contrast {
         Some(Self {
             of_means: difference([before.of_means.as_mean(), after.of_means.as_mean()]),
             typical: typical.map(|(before, after)| difference([before.as_mean(), after.as_mean()])),
+            is_ratio: true,
+        })
+    }
+
+    /// How the overhead that one row reports differs from that of another. Positive is worse already.
+    pub fn of_overheads(before: &Evidence, after: &Evidence) -> Option<Self> {
+        (before.contrast.is_ratio && after.contrast.is_ratio).then(|| Self {
+            of_means: difference([before.estimate.as_mean(), after.estimate.as_mean()]),
+            typical: None,
             is_ratio: true,
         })
     }

@@ -4,115 +4,39 @@
 //! them with types of its own.
 
 use super::row::Comparison;
-use crate::model::{Environment, Identity, Nmt, Note, SCORE, StoppingRule};
-use crate::pairing::Case;
+use super::values::{Interval, Significance, Subject, Verdict};
+use crate::model::{Environment, Note, SCORE, StoppingRule};
 use crate::policy::{By, Correction, FailOn, Limit, Options, TestKind};
 use serde::Serialize;
 use std::sync::Arc;
-
-/// What the data say of one benchmark in one variant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// The benchmark threw, or its VM died or was cut off, on either side.
-    Failed,
-    /// Significantly worse, and by more than the limit.
-    Regressed,
-    /// Only the base has a result.
-    Missing,
-    /// Worse by more than the limit, and significant only by a weaker test: measure more forks.
-    Suspect,
-    /// Significantly better, and by more than the threshold.
-    Improved,
-    /// A side has no usable error, or the metric is only shown.
-    Untested,
-    /// Only the candidate has a result.
-    Added,
-    /// The data cannot rule out an overhead above the limit.
-    Inconclusive,
-    /// The whole interval is within the limit.
-    Ok,
-}
-
-impl Verdict {
-    /// The verdict's name, as in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Failed => "failed",
-            Self::Regressed => "regressed",
-            Self::Missing => "missing",
-            Self::Suspect => "suspect",
-            Self::Improved => "improved",
-            Self::Untested => "untested",
-            Self::Added => "added",
-            Self::Inconclusive => "inconclusive",
-            Self::Ok => "ok",
-        }
-    }
-}
 
 /// What the gate makes of all the verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// Something was tested, and nothing fails.
+    /// Nothing fails, and nothing is in doubt.
     Passed,
     /// A row, the overall overhead or a cut-off run fails.
     Failed,
-    /// Nothing fails, but nothing could be tested or the measurement is unfinished.
+    /// Nothing fails, but a pass would rest on a guess.
     Undecided,
 }
 
-/// An estimate with its confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Interval {
-    /// The best estimate. As an overhead it is a fraction, and positive is always worse.
-    pub estimate: f64,
-    /// The lower end; `None` where there was no test.
-    pub low: Option<f64>,
-    /// The upper end; `None` where there was no test.
-    pub high: Option<f64>,
-}
-
-/// A test, with its p adjusted for the other rows.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Significance {
-    pub t: f64,
-    pub df: f64,
-    pub p: f64,
-    pub p_adjusted: f64,
-}
-
-/// Which ratio an overhead is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Basis {
-    /// That of the two sides' means.
-    Mean,
-    /// That of a typical pair of short turns, which leaves out rare stalls along with the machine's noise.
-    Typical,
-}
-
-/// The case that a row is about.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Subject {
-    pub id: Identity,
-    pub nmt: Option<Nmt>,
-    pub setup: Option<String>,
-    pub condition: Option<Arc<str>>,
-}
-
-impl Subject {
-    pub(super) fn of(case: &Case<'_>) -> Self {
-        Self {
-            id: case.id.clone(),
-            nmt: case.nmt,
-            setup: case.setup.clone(),
-            condition: case.condition.clone(),
-        }
-    }
+/// Why a gate that nothing fails does not pass.
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Doubt {
+    /// Some rows look too bad to pass, although no test has called them. Each says so itself.
+    Rows,
+    Unfinished,
+    /// A run ended before it had looked at every row.
+    Unseen,
+    /// Something in the input may have been a result, and was not compared.
+    Unread,
+    NothingTested,
+    /// The base was only assumed, and the gate would not pass with this variant in its place.
+    BaseAssumed(Arc<str>),
 }
 
 /// One variant over the one before it, such as NMT detail over summary. A step never fails the gate.
@@ -144,9 +68,11 @@ pub(crate) enum Across {
     Threads,
 }
 
-/// How a variant's overhead changed from one JDK, or one number of threads, to the next.
+/// How a variant's overhead changed from one JDK, or one number of threads, to another.
 #[derive(Debug)]
 pub(crate) struct Growth {
+    /// The number of its series. The rows of a series differ in nothing but what it is `across`.
+    pub series: usize,
     /// Of the later row.
     pub subject: Arc<Subject>,
     pub metric: Arc<str>,
@@ -227,6 +153,8 @@ pub struct Report {
     pub(crate) baseline: Arc<str>,
     pub(crate) variants: Vec<Arc<str>>,
     pub(crate) outcome: Outcome,
+    /// Empty unless the outcome is undecided.
+    pub(crate) doubts: Vec<Doubt>,
     pub(crate) settings: Settings,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) steps: Vec<Step>,

@@ -1,13 +1,15 @@
 //! Whether an overhead grows from one JDK to the next, or with the number of threads.
 //!
 //! Rows that differ in nothing but their JDK, or nothing but their threads, form a series, and each is
-//! compared with the one before it. Only overheads are compared, and never scores, so it does not matter
-//! that one JDK is faster than another. Growth has a correction of its own, and changes no row.
+//! compared with the one before it. The last is also compared with the first, since a steady rise may be
+//! too small at each step. Only overheads are compared, and never scores, so it does not matter that one
+//! JDK is faster than another. Growth has a correction of its own, and changes no row.
 
 use super::draft::Draft;
 use super::environments::environment_of;
 use super::evidence::{Contrast, Evidence};
-use super::findings::{Across, Growth, Subject, Verdict};
+use super::findings::{Across, Growth};
+use super::values::{Subject, Verdict};
 use super::{stopping, verdict};
 use crate::group::group_by;
 use crate::model::{Direction, Identity, NMT_OWN, StoppingRule, words};
@@ -18,8 +20,9 @@ use foldhash::HashSet;
 /// Words of a condition's label that say that it is a JDK.
 const JDK_WORDS: [&str; 5] = ["jdk", "java", "jvm", "openjdk", "graalvm"];
 
-/// Two neighbours in a series.
+/// Two neighbours in a series, or its two ends.
 struct Link<'d> {
+    series: usize,
     across: Across,
     drafts: [&'d Draft; 2],
     /// What each is called: a JDK's label, or a number of threads.
@@ -37,9 +40,10 @@ pub(super) fn find(
     for (across, series) in
         [(Across::Jdk, series_of_jdks(drafts, pairing)), (Across::Threads, series_of_threads(drafts))]
     {
-        let neighbours = series.iter().flat_map(|series| series.windows(2));
-        let mut links: Vec<Link<'_>> =
-            neighbours.filter_map(|pair| link(across, &pair[0], &pair[1], options)).collect();
+        let mut links: Vec<Link<'_>> = Vec::new();
+        for (number, members) in series.iter().enumerate() {
+            links.extend(pairs(members).filter_map(|pair| link(number, across, pair, options)));
+        }
         let mut evidence: Vec<&mut Evidence> = links.iter_mut().map(|link| &mut link.evidence).collect();
         verdict::adjust_for_rows(&mut evidence, options.correction);
         let rule = rule.filter(|rule| rule.watches_growth && across == Across::Jdk);
@@ -50,6 +54,15 @@ pub(super) fn find(
 
 /// A row, and the name of its place in a series.
 type Member<'d> = (&'d Draft, String);
+
+/// Each member with the next, and then the ends of those that could be tested, unless they are neighbours.
+fn pairs<'m, 'd>(members: &'m [Member<'d>]) -> impl Iterator<Item = [&'m Member<'d>; 2]> {
+    let is_tested = |(draft, _): &Member<'_>| draft.evidence.is_some() || &*draft.row.metric == NMT_OWN;
+    let ends = members.iter().position(is_tested).zip(members.iter().rposition(is_tested));
+    let ends =
+        ends.filter(|(first, last)| first + 1 < *last).map(|(first, last)| [&members[first], &members[last]]);
+    members.windows(2).map(|pair| [&pair[0], &pair[1]]).chain(ends)
+}
 
 fn series_of_jdks<'d>(drafts: &'d [Draft], pairing: &Pairing<'_>) -> Vec<Vec<Member<'d>>> {
     let members =
@@ -157,29 +170,24 @@ fn thread_parameter(id: &Identity) -> Option<(&str, u64)> {
 
 /// `None` where either row could not be tested.
 fn link<'d>(
+    series: usize,
     across: Across,
-    (from, from_name): &Member<'d>,
-    (to, to_name): &Member<'d>,
+    [(from, from_name), (to, to_name)]: [&Member<'d>; 2],
     options: &Options,
 ) -> Option<Link<'d>> {
-    let (contrast, better) = match (&from.sides, &to.sides) {
+    let contrast = match (&from.sides, &to.sides) {
         // NMT's own memory is all overhead, so it is compared as it is.
         ([_, Some(before)], [_, Some(after)]) if &*to.row.metric == NMT_OWN => {
-            let contrast =
-                Contrast::between(before, after, options.test).filter(|_| across == Across::Jdk)?;
-            (contrast, Direction::Lower)
+            Contrast::between(before, after, options.test).filter(|_| across == Across::Jdk)?
         }
-        ([Some(old_base), Some(old_candidate)], [Some(base), Some(candidate)]) => {
-            // A fraction of a byte is the harness's own noise, and so is any ratio to it.
-            if from.row.is_within_a_byte() && to.row.is_within_a_byte() {
-                return None;
-            }
-            (Contrast::of_growth([old_base, old_candidate], [base, candidate], options.test)?, to.row.better?)
-        }
-        _ => return None,
+        // A fraction of a byte is the harness's own noise, and so is any ratio to it.
+        _ if from.row.is_within_a_byte() && to.row.is_within_a_byte() => return None,
+        _ => Contrast::of_overheads(&from.evidence?, &to.evidence?)?,
     };
-    let evidence = Evidence::of_contrast(contrast, better, Limit::threshold(options.threshold), options);
+    let limit = Limit::threshold(options.threshold);
+    let evidence = Evidence::of_contrast(contrast, Direction::Lower, limit, options);
     contrast.is_ratio.then(|| Link {
+        series,
         across,
         drafts: [from, to],
         names: [from_name.clone(), to_name.clone()],
@@ -189,7 +197,7 @@ fn link<'d>(
 
 /// `rule` is given where a run went on measuring for the sake of this growth.
 fn judge(link: Link<'_>, rule: Option<&StoppingRule>, options: &Options) -> Growth {
-    let Link { across, drafts: [before, after], names: [from, to], mut evidence } = link;
+    let Link { series, across, drafts: [before, after], names: [from, to], mut evidence } = link;
     let limit = Limit::threshold(options.threshold);
     let rounds = after.row.candidate.as_ref().map_or(0, |sample| sample.iterations.len());
     if let Some(rule) = rule {
@@ -197,6 +205,7 @@ fn judge(link: Link<'_>, rule: Option<&StoppingRule>, options: &Options) -> Grow
     }
     let verdict = verdict::of_evidence(&evidence, limit, rule, options);
     Growth {
+        series,
         subject: after.row.subject.clone(),
         metric: after.row.metric.clone(),
         variant: after.row.variant.clone(),

@@ -11,7 +11,7 @@
 //!
 //! [`metric`] applies the first two steps to a case, and [`draft`] applies the third to each row. The
 //! [`overall`] mean and the [`growth`] across conditions are built from the same evidence. This file
-//! runs the steps in order and puts the [`Report`] together.
+//! runs the steps in order and puts the [`Report`] together, and [`outcome`] says whether it passes.
 
 mod allocation;
 mod backstop;
@@ -22,24 +22,27 @@ mod findings;
 mod growth;
 mod metric;
 mod noise;
+mod outcome;
 mod overall;
 mod pairs;
 mod row;
 mod sample;
 mod stopping;
 mod terms;
+mod values;
 mod verdict;
 
 pub(crate) use crate::model::SCORE;
-pub(crate) use allocation::AllocationChange;
-pub(crate) use findings::{Across, Basis, Growth, Overall, Significance, Step, Subject};
-pub use findings::{Interval, Outcome, Report, Verdict};
+pub(crate) use findings::{Across, Doubt, Growth, Overall, Step};
+pub use findings::{Outcome, Report};
 #[cfg(feature = "cli")]
 pub(crate) use metric::trend;
 #[cfg(feature = "cli")]
 pub(crate) use pairs::Pairs;
 pub use row::Comparison;
 pub(crate) use sample::Sample;
+pub(crate) use values::{AllocationChange, Basis, Significance, Subject};
+pub use values::{Interval, Verdict};
 pub(crate) use verdict::MOST_FORKS_ADVISED;
 #[cfg(feature = "cli")]
 pub(crate) use verdict::is_failing;
@@ -63,6 +66,9 @@ pub(crate) const SCHEMA: u32 = 1;
 /// A report with more rows than this would take minutes, and nobody could read it.
 const MOST_MISSING_ROWS: usize = 1_000_000;
 
+/// Where the base was only assumed, this many other variants are tried in its place. With more, it must be named.
+const MOST_BASES_TRIED: usize = 16;
+
 /// Compares the variants in `inputs` with their baseline.
 ///
 /// The variants are the inputs themselves, the first being the base; or their NMT modes; or the
@@ -75,14 +81,38 @@ pub fn compare(inputs: &[Results], options: &Options) -> Result<Report> {
 /// A faster or slower machine cancels out.
 pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Options) -> Result<Report> {
     options.check()?;
-    let pairing = Pairing::new(inputs, earlier, options)?;
-    check_size(&pairing)?;
+    let mut pairing = Pairing::new(inputs, earlier, options)?;
+    let mut report = judge(&pairing, inputs, earlier, options)?;
+    if report.outcome != Outcome::Failed {
+        let rivals = std::mem::take(&mut pairing.other_possible_bases);
+        let spoiler = rivals.into_iter().enumerate().find(|&(tried, rival)| {
+            pairing.base = rival;
+            // Options that refuse a variant as the base, as a budget for it does, have ruled it out.
+            let is_worse =
+                |other: Report| other.outcome == Outcome::Failed || other.doubts.contains(&Doubt::Rows);
+            tried >= MOST_BASES_TRIED || judge(&pairing, inputs, earlier, options).is_ok_and(is_worse)
+        });
+        if let Some((_, rival)) = spoiler {
+            report.add_doubt(Doubt::BaseAssumed(report.variants[rival].clone()));
+        }
+    }
+    Ok(report)
+}
+
+/// The report on the variants of `pairing` against its base.
+fn judge(
+    pairing: &Pairing<'_>,
+    inputs: &[Results],
+    earlier: &[Results],
+    options: &Options,
+) -> Result<Report> {
+    check_size(pairing)?;
     let variants: Vec<Arc<str>> = pairing.variants.iter().map(|name| name.as_str().into()).collect();
-    let metrics = metrics(&pairing, options)?;
-    let policy = Policy::new(options, &pairing)?;
-    let environments = Environments::of(&pairing);
+    let metrics = metrics(pairing, options)?;
+    let policy = Policy::new(options, pairing)?;
+    let environments = Environments::of(pairing);
     let [present_is_a_run, earlier_is_a_run] =
-        [inputs, earlier].map(|inputs| stopping_rule(inputs, &pairing).is_some());
+        [inputs, earlier].map(|inputs| stopping_rule(inputs, pairing).is_some());
     let has_earlier = !earlier.is_empty();
 
     let sampler = Sampler {
@@ -93,7 +123,7 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
         earlier_is_a_run,
     };
     let drafter = Drafter {
-        pairing: &pairing,
+        pairing,
         options,
         policy: &policy,
         sampler,
@@ -101,45 +131,47 @@ pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Option
         metrics: &metrics,
         has_earlier,
     };
-    let Drafts { mut rows, steps } = drafter.draft_all()?;
+    let Drafts { mut rows, steps, without_rows } = drafter.draft_all()?;
 
     // The looks of a run were at its overheads, and not at their growth since other results.
-    let rule = stopping_rule(inputs, &pairing).filter(|_| !has_earlier);
+    let rule = stopping_rule(inputs, pairing).filter(|_| !has_earlier);
     for metric in &metrics {
         let mut family: Vec<&mut Draft> =
             rows.iter_mut().filter(|draft| draft.row.metric == *metric).collect();
         verdict::decide(&mut family, rule, options);
     }
-    allocation::point_out_changes(&mut rows, &pairing, &drafter.sampler);
+    allocation::point_out_changes(&mut rows, pairing, &drafter.sampler);
     let overall = overall::of_variants(&rows, &policy.limits, rule, options.alpha);
-    let growth = if has_earlier { Vec::new() } else { growth::find(&rows, &pairing, rule, options) };
-    let comparisons: Vec<Comparison> = rows.into_iter().map(|draft| explained(draft, &pairing)).collect();
+    let growth = if has_earlier { Vec::new() } else { growth::find(&rows, pairing, rule, options) };
+    let comparisons: Vec<Comparison> = rows.into_iter().map(|draft| explained(draft, pairing)).collect();
 
     let all_inputs: Vec<&Results> = inputs.iter().chain(earlier).collect();
     let mut notes = options.notes.clone();
     notes.extend(all_inputs.iter().flat_map(|input| &input.notes).chain(&pairing.notes).cloned());
     notes.extend(pairing::contradictions(all_inputs.iter().flat_map(|input| &input.entries)));
     notes.extend(environments.differences(&comparisons, &variants[pairing.base], &pairing.by));
+    notes.extend(on_cases_without_rows(&without_rows, pairing));
     notes.extend(policy.notes());
     notes.extend(options_without_effect(options, has_earlier, &growth));
     let mut report = Report {
         baseline: variants[pairing.base].clone(),
         variants,
         outcome: Outcome::Undecided,
+        doubts: Vec::new(),
         settings: Settings::new(pairing.by.clone(), options, has_earlier, rule.cloned()),
         blind_spot: BlindSpot::of(&comparisons),
         comparisons,
         steps,
         overall,
         growth,
-        incidents: incidents(&all_inputs, &pairing),
+        incidents: incidents(&all_inputs, pairing),
         unfinished: all_inputs.iter().any(|input| input.unfinished),
         environments: environments.all,
         notes,
         is_gate: true,
         next_command: None,
     };
-    report.outcome = outcome(&report, options);
+    report.conclude(options);
     Ok(report)
 }
 
@@ -211,6 +243,19 @@ fn explained(Draft { mut row, case, variant, .. }: Draft, pairing: &Pairing<'_>)
     row
 }
 
+/// A row such as `Queue.pair:offer` is a secondary metric, and is lost where `Queue.pair` has no score.
+fn on_cases_without_rows(cases: &[usize], pairing: &Pairing<'_>) -> Option<Note> {
+    let names = cases.iter().filter_map(|&case| {
+        let entry = pairing.cases[case].all_cells().next()?.runs[0];
+        Some(format!("{}:{}", entry.id.benchmark, entry.secondary.first()?.0))
+    });
+    let message = format!(
+        "secondary metrics of benchmarks that have no score were not compared: {}; name them with --metric, or remove them",
+        words::listed(names, 3)
+    );
+    (!cases.is_empty()).then(|| Note::new(NoteCode::Unread, message))
+}
+
 /// Notes on options that do less here than the user may think.
 fn options_without_effect(options: &Options, has_earlier: bool, growth: &[Growth]) -> Vec<Note> {
     let mut notes = Vec::new();
@@ -235,23 +280,4 @@ fn incidents(inputs: &[&Results], pairing: &Pairing<'_>) -> Vec<String> {
         .filter(|input| input.truncated)
         .map(|input| format!("the run in {} was cut off", input.name));
     cut_off.chain(pairing.stray_failures.iter().map(|entry| format!("{} failed", entry.id))).collect()
-}
-
-fn outcome(report: &Report, options: &Options) -> Outcome {
-    let first_look = report.settings.sequential.as_ref().map_or(0, |_| StoppingRule::FIRST_LOOK);
-    let has_tested = report.comparisons.iter().any(|row| row.welch.is_some() && row.forks() >= first_look);
-    // A row that a run never got to look at could hide anything.
-    let has_unseen = report.comparisons.iter().any(|row| row.undecided && row.forks() < first_look);
-    let has_unread = report.notes.iter().any(|note| note.kind() == NoteCode::Unread);
-    if report.comparisons.iter().any(|row| row.fails)
-        || report.overall.iter().any(|overall| overall.verdict == Verdict::Regressed)
-        || report.growth.iter().any(|growth| growth.fails)
-        || (!report.incidents.is_empty() && verdict::is_failing(Verdict::Failed, options))
-    {
-        Outcome::Failed
-    } else if report.unfinished || has_unseen || has_unread || !has_tested {
-        Outcome::Undecided
-    } else {
-        Outcome::Passed
-    }
 }

@@ -4,7 +4,8 @@
 
 use super::draft::Draft;
 use super::evidence;
-use super::findings::{Overall, Verdict};
+use super::findings::Overall;
+use super::values::Verdict;
 use crate::group::group_by;
 use crate::model::{SCORE, StoppingRule};
 use crate::policy::Limit;

@@ -1,8 +1,7 @@
 //! One row of a report: one metric of one case in one variant, against the baseline.
 
-use super::allocation::{AllocationChange, HARNESS_NOISE};
-use super::findings::{Basis, Interval, Significance, Subject, Verdict};
 use super::sample::Sample;
+use super::values::{AllocationChange, Basis, HARNESS_NOISE, Interval, Significance, Subject, Verdict};
 use crate::model::{Direction, Note, Unit};
 use crate::policy::{Limit, TestKind};
 use crate::profile::Explanation;
@@ -31,6 +30,8 @@ pub struct Comparison {
     pub(crate) limit: Limit,
     pub(crate) verdict: Verdict,
     pub(crate) fails: bool,
+    /// Whether it does not fail the gate, but looks too bad for the gate to pass.
+    pub(crate) stops_pass: bool,
     /// Whether a run would measure on for its sake.
     pub(crate) undecided: bool,
     pub(crate) forks_needed: Option<usize>,
@@ -67,6 +68,7 @@ impl Comparison {
             limit,
             verdict: Verdict::Untested,
             fails: false,
+            stops_pass: false,
             undecided: false,
             forks_needed: None,
             explanation: Explanation::default(),

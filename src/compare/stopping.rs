@@ -4,8 +4,8 @@
 //! and the final report, which asks once, always agree. `docs/statistics.md` has the formulas.
 
 use super::evidence::Evidence;
-use super::findings::Verdict;
 use super::row::Comparison;
+use super::values::Verdict;
 use crate::model::{NoteCode, StoppingRule};
 use crate::policy::{Limit, TestKind};
 use crate::stats::{self, Estimate};

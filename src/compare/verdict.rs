@@ -6,8 +6,8 @@
 
 use super::draft::Draft;
 use super::evidence::Evidence;
-use super::findings::{Significance, Verdict};
 use super::row::Comparison;
+use super::values::{Significance, Verdict};
 use super::{backstop, stopping};
 use crate::model::{Note, NoteCode, StoppingRule};
 use crate::parallel;
@@ -54,6 +54,10 @@ fn decide_row(
     let is_excused = *may_be_missing && row.verdict == Verdict::Missing;
     row.fails = row.better.is_some() && is_failing(row.verdict, options) && !is_excused;
     row.undecided = rule.is_some_and(|rule| stopping::needs_more_rounds(row, evidence.as_ref(), rule));
+    // A row that fails by `--fail-on inconclusive` stays undecided, and so is never cleared.
+    if rule.is_some() && row.verdict == Verdict::Inconclusive && !row.undecided {
+        row.verdict = Verdict::Cleared;
+    }
 }
 
 /// Adjusts each of the two tests for the number of rows that it was applied to.
@@ -151,7 +155,7 @@ pub(crate) fn is_failing(verdict: Verdict, options: &Options) -> bool {
         Verdict::Suspect => FailOn::Suspect,
         Verdict::Inconclusive => FailOn::Inconclusive,
         Verdict::Untested => FailOn::Untested,
-        Verdict::Improved | Verdict::Added | Verdict::Ok => return false,
+        Verdict::Improved | Verdict::Added | Verdict::Ok | Verdict::Cleared => return false,
     };
     options.fail_on.contains(&choice)
 }

@@ -3,7 +3,7 @@
 //! Getting this wrong turns every verdict round, so it is never a silent guess. Labels within one
 //! input are believed, in whatever order they come. The order of files is the user's own statement,
 //! so where their names contradict it, the user is asked. Where nothing tells, the first variant is
-//! taken, and a note beside the verdict says so.
+//! taken, a note beside the verdict says so, and a gate passes only if it would with any other.
 
 use super::variants::Split;
 use crate::error::{Error, Result};
@@ -47,15 +47,22 @@ fn only<T>(items: &[T], wanted: impl Fn(&T) -> bool) -> Option<usize> {
     found.next().filter(|_| found.next().is_none())
 }
 
-/// The number of the base. `wanted` is the value of `--baseline`.
+pub(super) struct Choice {
+    pub base: usize,
+    /// Empty unless the base was only assumed.
+    pub other_possible_bases: Vec<usize>,
+}
+
+/// `wanted` is the value of `--baseline`.
 pub(super) fn choose(
     by: &By,
     inputs: &[Results],
     split: &mut Split<'_>,
     wanted: Option<&str>,
-) -> Result<usize> {
+) -> Result<Choice> {
+    let told = |base| Choice { base, other_possible_bases: Vec::new() };
     if let Some(name) = wanted {
-        return find(by, inputs, &split.variants, name, "--baseline");
+        return find(by, inputs, &split.variants, name, "--baseline").map(told);
     }
     let (base, is_told) = match by {
         By::Nmt => {
@@ -74,12 +81,17 @@ pub(super) fn choose(
         },
     };
     let is_from_a_run = inputs.iter().any(|input| input.stopping.is_some());
-    if !is_told && !is_from_a_run {
-        let message =
-            format!("{:?} was assumed to be the base (--baseline changes that)", split.variants[base]);
-        split.notes.push(Note::new(NoteCode::BaseAssumed, message));
+    if is_told || is_from_a_run {
+        return Ok(told(base));
     }
-    Ok(base)
+    let message = format!("{:?} was assumed to be the base (--baseline changes that)", split.variants[base]);
+    split.notes.push(Note::new(NoteCode::BaseAssumed, message));
+    let is_named_a_candidate = |variant: usize| {
+        !split.is_doubtful && split.leanings[variant].and_then(Leaning::role) == Some(Role::Candidate)
+    };
+    let others = (0..split.variants.len())
+        .filter(|&variant| variant != base && (is_named_a_candidate(base) || !is_named_a_candidate(variant)));
+    Ok(Choice { base, other_possible_bases: others.collect() })
 }
 
 /// Makes `off` the base although nothing ran with it, so that every row is missing its base.

@@ -31,6 +31,7 @@ use crate::error::{Error, Result};
 use crate::group::OrderedSet;
 use crate::model::{Entry, Mode, Nmt, Note, Params, Results, words};
 use crate::policy::{By, Options};
+use baseline::Choice;
 use std::borrow::Cow;
 use std::sync::Arc;
 use variants::Split;
@@ -91,6 +92,8 @@ pub(crate) struct Pairing<'a> {
     pub by: By,
     pub variants: Vec<String>,
     pub base: usize,
+    /// Where the base was only assumed, the variants that might as well be it.
+    pub other_possible_bases: Vec<usize>,
     pub cases: Vec<Case<'a>>,
     pub notes: Vec<Note>,
     /// Failed benchmarks that belong to no variant, and so have no row to fail.
@@ -112,7 +115,8 @@ impl<'a> Pairing<'a> {
             None => variants::choose(inputs, &items, options)?,
         };
         let mut split = variants::split(&by, inputs, items, options)?;
-        let base = baseline::choose(&by, inputs, &mut split, options.baseline.as_deref())?;
+        let Choice { base, other_possible_bases } =
+            baseline::choose(&by, inputs, &mut split, options.baseline.as_deref())?;
         if !earlier.is_empty() {
             let earlier_split = variants::split(&by, earlier, earlier_items, options)
                 .map_err(|error| Error::usage(format!("--against: {error}")))?;
@@ -124,7 +128,7 @@ impl<'a> Pairing<'a> {
         notes.extend(same_file::among_shards(inputs));
         let cases = cases::group(items, &by, &inputs::labels(inputs))?;
         notes.extend(same_file::among_variants(&cases, &by, &variants, base));
-        Ok(Self { by, variants, base, cases, notes, stray_failures, inputs })
+        Ok(Self { by, variants, base, other_possible_bases, cases, notes, stray_failures, inputs })
     }
 
     /// Whether the inputs have sides of their own accord, without `--by`.

@@ -37,6 +37,8 @@ pub(super) struct Text {
     is_run_complete: bool,
     /// Whether anything of JMH's was seen, even if no result was.
     has_seen_jmh: bool,
+    /// Whether one of jmhstat's own reports has begun. Those lie among results, and only repeat them.
+    has_seen_report: bool,
     /// The entries that came from tables with two results to a row.
     side_by_side: Vec<Range<usize>>,
     unread: Vec<Unread>,
@@ -253,7 +255,9 @@ impl Text {
         let is_detail =
             self.in_result && (line.contains(" = ") || line.contains("9%)") || line.contains("/op:"));
         let is_statistic = is_detail && line.contains(" = ");
-        let may_be_anything = self.log.is_in_block() || self.in_profile || is_statistic;
+        self.has_seen_report |= unread::heads_a_report(line);
+        let may_be_anything =
+            self.log.is_in_block() || self.in_profile || is_statistic || self.has_seen_report;
         let unread = Unread::if_other_format(line, number)
             .or_else(|| Unread::if_result(line, number, may_be_anything));
         if let Some(unread) = unread {
@@ -353,7 +357,7 @@ impl Text {
             self.results.notes.extend(unread::note(&self.unread, &self.results.entries, name));
             return Ok(Reading::Results(self.results));
         }
-        match self.unread.first() {
+        match self.unread.first().filter(|_| !self.has_seen_report) {
             Some(first) => Ok(Reading::Nothing(
                 Content::LookAlike,
                 Error::new(ErrorKind::NotJmh, &first.cause).at_line(first.line),

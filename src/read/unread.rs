@@ -47,6 +47,11 @@ impl Unread {
     }
 }
 
+/// Whether a line is the header of a table that jmhstat wrote.
+pub(super) fn heads_a_report(line: &str) -> bool {
+    line.starts_with("benchmark,mode,threads,metric,") || (has(line, "likely range") && has(line, "verdict"))
+}
+
 /// The one note on all the lines of `file` that were not read and repeat nothing.
 pub(super) fn note(unread: &[Unread], entries: &[Entry], file: &str) -> Option<Note> {
     if unread.is_empty() {

@@ -33,6 +33,7 @@ struct Report<'r> {
     variants: Vec<&'r str>,
     passed: bool,
     outcome: Outcome,
+    doubts: Vec<&'static str>,
     settings: Settings<'r>,
     /// Each is converted as it is written, since a report can have hundreds of thousands.
     comparisons: &'r [compare::Comparison],
@@ -55,6 +56,7 @@ impl<'r> From<&'r compare::Report> for Report<'r> {
             variants: report.variants.iter().map(AsRef::as_ref).collect(),
             passed: report.passed(),
             outcome: report.outcome,
+            doubts: report.doubts.iter().map(Into::into).collect(),
             settings: Settings {
                 by: settings.by.to_string(),
                 alpha: settings.alpha,
@@ -201,6 +203,7 @@ struct Comparison<'r> {
     limit: Limit,
     verdict: Verdict,
     fails: bool,
+    stops_pass: bool,
     undecided: bool,
     forks_needed: Option<usize>,
     causes: &'r [Shift],
@@ -233,6 +236,7 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             limit: Limit::from(row.limit),
             verdict: row.verdict,
             fails: row.fails,
+            stops_pass: row.stops_pass,
             undecided: row.undecided,
             forks_needed: row.forks_needed,
             causes: &row.explanation.causes,

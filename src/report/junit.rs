@@ -63,6 +63,7 @@ fn case_of_row(table: &Table<'_>, row: &Comparison) -> Case {
     let element = match row.verdict {
         Verdict::Failed if row.fails => Some("error"),
         _ if row.fails => Some("failure"),
+        _ if row.stops_pass => Some("error"),
         Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
         _ => None,
     };

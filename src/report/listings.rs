@@ -82,7 +82,8 @@ pub(super) fn brief_growth(table: &Table<'_>) -> Listing {
     if table.report.growth.len() <= BRIEF_ROWS {
         return growth(table);
     }
-    let changes = table.report.growth.iter().filter(|growth| growth.verdict <= Verdict::Improved);
+    let changes =
+        table.report.growth.iter().filter(|growth| prose::Trend::of(growth) <= prose::Trend::Shrinks);
     listing_of_growth(
         table,
         "Where the overhead changes (the HTML and JSON reports have every case)",
@@ -107,13 +108,10 @@ fn listing_of_growth<'r>(table: &Table<'r>, title: &str, rows: impl Iterator<Ite
 }
 
 fn growth_cells(table: &Table<'_>, growth: &Growth) -> Vec<String> {
-    let verdict = match growth.verdict {
-        Verdict::Regressed if growth.fails => "GROWS",
-        Verdict::Regressed => "grows",
-        Verdict::Suspect => "may grow",
-        Verdict::Improved => "shrinks",
-        Verdict::Ok => "does not grow",
-        _ => "too noisy to tell",
+    let verdict = match prose::Trend::of(growth) {
+        _ if growth.fails => "GROWS",
+        prose::Trend::Unclear => "too noisy to tell",
+        trend => trend.verb(),
     };
     let [estimate, range] = estimate_and_range(growth.growth);
     vec![

@@ -128,6 +128,7 @@ fn mark(row: &Comparison) -> Option<(&'static str, &'static str)> {
         Verdict::Regressed => Some(regressed),
         _ if row.fails => Some(failing),
         Verdict::Suspect => Some(suspect),
+        _ if row.stops_pass => Some(suspect),
         Verdict::Inconclusive => Some(noisy),
         _ => None,
     }

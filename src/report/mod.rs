@@ -81,11 +81,13 @@ impl Document for Report {
         }
     }
 
-    /// CSV has no place for notes, and a CI log should say why a gate failed whatever is printed.
+    /// CSV has no place for notes, and a CI log should say why a gate failed whatever is printed. Whoever
+    /// looks into an exit code of 2 looks at stderr.
     #[cfg(feature = "cli")]
     fn asides(&self, format: Format) -> Vec<String> {
         let notes = self.notes().iter().filter(|_| format == Format::Csv);
-        let is_unsaid = self.is_gate && !self.passed() && !matches!(format, Format::Text | Format::Github);
+        let is_in_log = matches!(format, Format::Text | Format::Github) && self.doubts.is_empty();
+        let is_unsaid = self.is_gate && !self.passed() && !is_in_log;
         let notes = notes.map(|note| format!("note: {}", note.message()));
         notes.chain(is_unsaid.then(|| self.verdict_line())).collect()
     }

@@ -185,23 +185,21 @@ impl<'r> Table<'r> {
         let has_limit_of_its_own = (row.limit.is_budget || row.limit.rule.is_some()) && row.welch.is_some();
         let mut parts: Vec<String> = self.outlook_with_more_forks(row).into_iter().collect();
         parts.extend(has_limit_of_its_own.then(|| figures::limit(row.limit)));
+        parts.extend(row.stops_pass.then(|| "stops a pass".to_owned()));
         parts.extend(row.fails.then(|| "fails by --fail-on".to_owned()));
         parts.join(", ")
     }
 
     /// What more measuring would do for a row that is not settled.
     fn outlook_with_more_forks(&self, row: &Comparison) -> Option<String> {
-        if row.undecided {
-            return Some("needs more forks".to_owned());
+        match (row.verdict, row.forks_needed) {
+            _ if row.undecided => Some("needs more forks".to_owned()),
+            (_, Some(forks)) => Some(format!("try {forks} forks")),
+            (Verdict::Suspect | Verdict::Inconclusive, None) => {
+                Some(format!("needs >{MOST_FORKS_ADVISED} forks"))
+            }
+            _ => None,
         }
-        if !matches!(row.verdict, Verdict::Suspect | Verdict::Inconclusive) {
-            return None;
-        }
-        Some(match (&self.report.settings.sequential, row.forks_needed) {
-            (Some(_), _) => "probably fine".to_owned(),
-            (None, Some(forks)) => format!("try {forks} forks"),
-            (None, None) => format!("needs >{MOST_FORKS_ADVISED} forks"),
-        })
     }
 }
 
@@ -252,12 +250,10 @@ pub(super) fn is_only_shown(row: &Comparison) -> bool {
     row.better.is_none() && row.verdict == Verdict::Untested
 }
 
-/// Whether a run stopped measuring this row because it is unlikely to hide a regression.
-pub(super) fn is_cleared(report: &Report, row: &Comparison) -> bool {
-    report.settings.sequential.is_some()
-        && row.verdict == Verdict::Inconclusive
-        && !row.undecided
-        && !row.fails
+/// Whether a row could not be tested, and its scores are further apart than its limit allows.
+pub(super) fn is_untested_and_worse(row: &Comparison) -> bool {
+    let is_worse = row.overhead.is_some_and(|overhead| overhead.estimate > row.limit.fraction);
+    row.verdict == Verdict::Untested && (is_worse || row.stops_pass)
 }
 
 /// Whether the row allocates clearly more, where allocation has no row of its own.
@@ -267,7 +263,12 @@ pub(super) fn allocates_more(row: &Comparison) -> bool {
 
 /// Whether something is wrong with this row, or may be.
 pub(super) fn needs_attention(row: &Comparison) -> bool {
-    row.fails || row.undecided || row.verdict <= Verdict::Suspect || allocates_more(row)
+    row.fails
+        || row.stops_pass
+        || row.undecided
+        || row.verdict <= Verdict::Suspect
+        || is_untested_and_worse(row)
+        || allocates_more(row)
 }
 
 /// Whether a reader should hear of this row, be the news bad or good.
@@ -277,7 +278,8 @@ pub(super) fn is_news(row: &Comparison) -> bool {
 
 /// Failing rows first and good news last. Within those by verdict, and then the largest change.
 pub(super) fn by_gravity(a: &Comparison, b: &Comparison) -> Ordering {
-    let [rank_a, rank_b] = [a, b].map(|row| (!row.fails, !needs_attention(row), row.verdict));
+    let [rank_a, rank_b] =
+        [a, b].map(|row| (!row.fails, !row.stops_pass, !needs_attention(row), row.verdict));
     rank_a.cmp(&rank_b).then_with(|| size_of_change(b).total_cmp(&size_of_change(a)))
 }
 

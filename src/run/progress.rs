@@ -145,7 +145,6 @@ fn describe(row: &Comparison) -> String {
     let state = match row.verdict {
         Verdict::Regressed | Verdict::Suspect if row.undecided => "looks worse",
         _ if row.undecided => "so far",
-        Verdict::Inconclusive => "cleared",
         verdict => verdict.name(),
     };
     let metric = (&*row.metric != SCORE).then(|| row.metric.to_string());

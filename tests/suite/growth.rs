@@ -54,7 +54,7 @@ fn growth_with_threads_only_informs() {
             .json();
         assert_eq!(
             json!([column(&report["growth"], "/from"), column(&report["growth"], "/to")]),
-            json!([["1", "2"], ["2", "8"]])
+            json!([["1", "2", "1"], ["2", "8", "8"]])
         );
         assert_near(&report["growth"][1]["growth"]["estimate"], 1.0, 1e-9);
     }
@@ -109,4 +109,22 @@ fn growth_in_a_run_is_settled_from_the_second_round_on() {
         assert_eq!(json!([link["verdict"], link["undecided"]]), json!(["regressed", false]));
         assert_near(&link["growth"]["estimate"], 1.0 / 3.0, 1e-4);
     }
+}
+
+fn with_threads(ratios: &[f64]) -> Dir {
+    let series =
+        ratios.iter().zip(0..).map(|(&ratio, step)| modes(10.0, ratio, &json!({"threads": 1 << step})));
+    Dir::new().with("in", file(series.flatten()))
+}
+
+#[test]
+fn a_steady_rise_is_seen_between_the_ends_of_its_series() {
+    let dir = with_threads(&[1.50, 1.55, 1.61, 1.66, 1.72, 1.78, 1.85]);
+    let report = dir.json("compare in");
+    let ends = &report["growth"][6];
+    assert_eq!(json!([ends["from"], ends["to"], ends["verdict"]]), json!(["1", "64", "regressed"]));
+    assert_near(&ends["growth"]["estimate"], 1.85 / 1.5 - 1.0, 1e-9);
+    let ran = dir.run("compare in").ends(0, &["clearly grows in 1 of 1 case", "grows a little"]);
+    assert!(!ran.out.contains("does not grow"), "{}", ran.out);
+    with_threads(&[1.5; 3]).run("compare in").ends(0, &["clearly grows in none of 1 case", "does not grow"]);
 }

@@ -9,6 +9,7 @@ mod gate;
 #[cfg(unix)]
 mod git;
 mod growth;
+mod guesses;
 mod history;
 mod layouts;
 mod manual;

@@ -102,7 +102,8 @@ fn text_stays_text_in_junit() {
         document.descendants().filter(|node| node.has_tag_name("failure")).map(|node| node.parent().unwrap());
     let names: Vec<&str> = failed.map(|case| case.attribute("name").unwrap()).collect();
     assert_eq!(document.root_element().attribute("failures"), Some(&*names.len().to_string()));
-    assert_eq!(names, AWKWARD.map(|value| format!("c label={} avgt [b]", spelled(value))));
+    let of_rows = AWKWARD.map(|value| format!("c label={} avgt [b]", spelled(value)));
+    assert_eq!(names, [&of_rows[..], &["overall [b]".to_owned()]].concat());
 }
 
 #[test]

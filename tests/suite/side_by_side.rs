@@ -67,7 +67,7 @@ Rope.cut                     15   10.000 ±  0.100    10.000 ±  0.100  ns/op   
   * = significant";
     let report = Dir::new().with("paste", paste).json("gate paste --metric gc.alloc.rate.norm");
     assert_eq!(overheads(&report), [100, 50, 50, 0, 0]);
-    assert_eq!(verdicts(&report), json!(["regressed", "regressed", "regressed", "ok", "ok"]));
+    assert_eq!(verdicts(&report), json!(["regressed", "regressed", "regressed", "ok", "inconclusive"]));
     let params = column(&report["comparisons"], "/params");
     assert_eq!(
         [&params[1], &params[3], &params[4]],

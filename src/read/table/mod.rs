@@ -168,6 +168,8 @@ impl Table {
                 return true;
             }
             Parsed::Unreadable(fault) => Some(fault),
+            // A result in brackets is no caption, and must be reported as not read.
+            Parsed::Text if line.ends_with(')') && Unread::if_result(&line, number, false).is_some() => None,
             Parsed::Text if self.parts.caption_below(&line, number) => return true,
             Parsed::Text => None,
         };

@@ -2,7 +2,7 @@
 
 use crate::model::{Identity, Measurement, Mode, Origin, tidy};
 use crate::read::line::unmarked;
-use crate::read::number::Printed;
+use crate::read::number::{Number, Printed};
 
 /// A regular expression for a score as people type it, with or without its error.
 pub(super) const SCORE_PATTERN: &str =
@@ -65,7 +65,7 @@ impl Fields<'_> {
         let mut measurement = self.printed.measurement(unit, self.count);
         if benchmark.is_empty() {
             return Parsed::Unreadable("it has no benchmark name".to_owned());
-        } else if metric.is_none() && !measurement.unit.is_primary() {
+        } else if (metric.is_none() && !measurement.unit.is_primary()) || Number::parse(unit).is_some() {
             return Parsed::Unreadable(format!("{unit:?} is not one of JMH's units"));
         }
         if self.has_count_column && measurement.error.is_none() {

@@ -17,6 +17,10 @@ pub(super) fn section(report: &Report) -> Markup {
                 dd { "It looks worse than its limit, but that could still be noise. More forks would tell." }
                 dt { "inconclusive" }
                 dd { "The likely range reaches above the limit, so a regression cannot be ruled out." }
+                @if settings.sequential.is_some() {
+                    dt { "cleared" }
+                    dd { "It looked fine, so it was measured no further, although its likely range reaches above the limit." }
+                }
                 dt { "ok" }
                 dd { "The whole likely range is within the limit." }
                 dt { "improved" }

@@ -4,7 +4,7 @@
 //! trouble. The most urgent comes first: a crash before a regression, and that before a doubt.
 
 use super::Tone;
-use crate::compare::{Comparison, Outcome, Report, SCORE, Verdict};
+use crate::compare::{Comparison, Doubt, Outcome, Report, SCORE, Verdict};
 use crate::group::OrderedSet;
 use crate::model::words::counted;
 use crate::model::{NoteCode, StoppingRule};
@@ -32,8 +32,18 @@ impl Advice {
 
 /// `tone` is that of the headline.
 pub(super) fn of(report: &Report, tone: Tone) -> Vec<Advice> {
-    let steps =
-        [on_input, on_crash, on_missing, on_regression, on_growth, on_doubt, on_intended_cost, on_allocation];
+    let steps = [
+        on_base,
+        on_input,
+        on_crash,
+        on_missing,
+        on_regression,
+        on_growth,
+        on_untested,
+        on_doubt,
+        on_intended_cost,
+        on_allocation,
+    ];
     let mut advice: Vec<Advice> = steps.iter().filter_map(|step| step(report)).collect();
     if tone == Tone::Good {
         advice.insert(0, Advice::new("Nothing needs doing."));
@@ -43,16 +53,29 @@ pub(super) fn of(report: &Report, tone: Tone) -> Vec<Advice> {
     advice
 }
 
+fn on_base(report: &Report) -> Option<Advice> {
+    report.doubts.iter().find_map(|doubt| match doubt {
+        Doubt::BaseAssumed(rival) => Some(Advice::new(format!(
+            "Say which side is the base: --baseline {:?} or --baseline {rival:?}.",
+            report.baseline
+        ))),
+        _ => None,
+    })
+}
+
 fn on_input(report: &Report) -> Option<Advice> {
-    if report.notes.iter().any(|note| note.kind() == NoteCode::Unread) {
-        return Some(Advice::new(
-            "Mend or remove the part of the input that could not be read, and try again.",
-        ));
-    }
+    let has_unread = report.notes.iter().any(|note| note.kind() == NoteCode::Unread);
+    has_unread
+        .then(|| Advice::new("Mend or remove the part of the input that was not compared, and try again."))
+}
+
+fn on_untested(report: &Report) -> Option<Advice> {
     let mut judged = report.comparisons.iter().filter(|row| row.better.is_some());
-    let lacks_errors = report.outcome == Outcome::Undecided
-        && report.settings.sequential.is_none()
-        && judged.any(|row| row.verdict == Verdict::Untested);
+    let is_nothing_tested = report.doubts.contains(&Doubt::NothingTested);
+    let lacks_errors = report.settings.sequential.is_none()
+        && judged.any(|row| {
+            row.verdict == Verdict::Untested && (is_nothing_tested || table::is_untested_and_worse(row))
+        });
     lacks_errors.then(|| {
         Advice::new("Supply what the notes below say is lacking, or give JMH's log or JSON from five forks a side (-f 5).")
     })

@@ -84,6 +84,7 @@ pub(in crate::report) fn legend(table: &Table<'_>, fields: &[Field]) -> Vec<Stri
     for (verdict, meaning) in [
         (Verdict::Suspect, "A suspect row looks worse than its limit, but that could still be noise."),
         (Verdict::Inconclusive, "An inconclusive row is too noisy to rule out a regression."),
+        (Verdict::Cleared, "A cleared row looked fine, so it was measured no further."),
     ] {
         if report.comparisons.iter().any(|row| row.verdict == verdict) {
             sentences.push(meaning.to_owned());

@@ -41,7 +41,8 @@ pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> St
 
 /// Whether the only news of this row is what it allocates.
 fn is_about_allocation(row: &Comparison) -> bool {
-    row.allocation.is_some() && row.verdict > Verdict::Improved && !row.fails && !row.undecided
+    let has_other_news = row.fails || row.undecided || row.stops_pass || table::is_untested_and_worse(row);
+    row.allocation.is_some() && row.verdict > Verdict::Improved && !has_other_news
 }
 
 /// `allocates 32% more: 1000 -> 1320 B/op`
@@ -66,10 +67,15 @@ fn claim(table: &Table<'_>, row: &Comparison) -> String {
         }
         Verdict::Regressed | Verdict::Improved => format!("{is} {change}"),
         Verdict::Suspect => format!("{may} {change}"),
+        _ if row.stops_pass && row.candidate_score() == Some(0.0) && row.overhead.is_none() => {
+            "takes no time, which no working benchmark does".to_owned()
+        }
+        _ if table::is_untested_and_worse(row) => format!("{may} {change}, but could not be tested"),
+        _ if row.stops_pass => format!("{may} {change}"),
         _ if row.undecided => "is not settled yet".to_owned(),
         Verdict::Ok => format!("is within the {}", figures::limit(row.limit)),
         Verdict::Untested => "could not be tested".to_owned(),
-        _ if table::is_cleared(table.report, row) => "is probably fine".to_owned(),
+        Verdict::Cleared => "is probably fine".to_owned(),
         _ => "is too noisy to tell".to_owned(),
     }
 }

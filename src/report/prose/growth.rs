@@ -3,10 +3,49 @@
 use super::agreeing;
 use super::finding::likely;
 use crate::compare::{Across, Growth, Verdict};
+use crate::group::group_by;
 use crate::model::words::counted;
 use crate::report::labels::Facet;
 use crate::report::table::Table;
 use crate::report::{figures, matrix};
+
+/// What an overhead does, from the gravest down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::report) enum Trend {
+    Grows,
+    MayGrow,
+    /// By less than the threshold.
+    GrowsALittle,
+    Shrinks,
+    Unclear,
+    Flat,
+}
+
+impl Trend {
+    pub fn of(growth: &Growth) -> Self {
+        let is_above_zero = growth.growth.low > Some(0.0);
+        match growth.verdict {
+            Verdict::Regressed => Self::Grows,
+            Verdict::Suspect => Self::MayGrow,
+            Verdict::Improved => Self::Shrinks,
+            Verdict::Ok if is_above_zero => Self::GrowsALittle,
+            Verdict::Ok => Self::Flat,
+            _ if is_above_zero => Self::MayGrow,
+            _ => Self::Unclear,
+        }
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Grows => "grows",
+            Self::MayGrow => "may grow",
+            Self::GrowsALittle => "grows a little",
+            Self::Shrinks => "shrinks",
+            Self::Unclear => "does not clearly change",
+            Self::Flat => "does not grow",
+        }
+    }
+}
 
 /// The name of the rows that a growth links, without the facet in which they differ.
 pub(in crate::report) fn name_of_growth<'r>(table: &Table<'r>, growth: &'r Growth) -> String {
@@ -32,13 +71,7 @@ pub(in crate::report) fn overheads_of_growth(growth: &Growth) -> Option<String> 
 }
 
 pub(in crate::report) fn growth_sentence<'r>(table: &Table<'r>, growth: &'r Growth) -> String {
-    let verb = match growth.verdict {
-        Verdict::Regressed => "grows",
-        Verdict::Suspect => "may grow",
-        Verdict::Improved => "shrinks",
-        Verdict::Ok => "does not grow",
-        _ => "does not clearly change",
-    };
+    let verb = Trend::of(growth).verb();
     let (name, span) = (name_of_growth(table, growth), span_of_growth(growth));
     let change =
         figures::worse_or_better(growth.growth.estimate, "more", "less") + &likely(Some(growth.growth));
@@ -60,21 +93,22 @@ pub(in crate::report) fn growth_summary(table: &Table<'_>) -> Vec<String> {
         .collect()
 }
 
+/// Each series counts as one case, with the gravest of its trends.
 fn summary(all: &[Growth], across: Across, opening: &str) -> Option<String> {
-    let verdicts: Vec<Verdict> =
-        all.iter().filter(|growth| growth.across == across).map(|growth| growth.verdict).collect();
-    if verdicts.is_empty() {
+    let series = group_by(all.iter().filter(|growth| growth.across == across), |growth| growth.series);
+    let trends: Vec<Trend> =
+        series.values().filter_map(|links| links.iter().map(|growth| Trend::of(growth)).min()).collect();
+    if trends.is_empty() {
         return None;
     }
-    let [growing, suspect, shrinking, unclear] =
-        [Verdict::Regressed, Verdict::Suspect, Verdict::Improved, Verdict::Inconclusive]
-            .map(|wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count());
-    let growing = if growing == 0 { "none".to_owned() } else { growing.to_string() };
+    let count = |wanted: Trend| trends.iter().filter(|&&trend| trend == wanted).count();
+    let growing = if count(Trend::Grows) == 0 { "none".to_owned() } else { count(Trend::Grows).to_string() };
     let mut sentence =
-        format!("{opening}, the overhead clearly grows in {growing} of {}", counted(verdicts.len(), "case"));
-    for (count, verb) in [(suspect, "may grow"), (shrinking, "shrinks")] {
-        sentence.extend((count > 0).then(|| format!(", and {verb} in {count}")));
+        format!("{opening}, the overhead clearly grows in {growing} of {}", counted(trends.len(), "case"));
+    for trend in [Trend::MayGrow, Trend::GrowsALittle, Trend::Shrinks] {
+        sentence.extend((count(trend) > 0).then(|| format!(", and {} in {}", trend.verb(), count(trend))));
     }
+    let unclear = count(Trend::Unclear);
     sentence.extend(
         (unclear > 0).then(|| format!("; {unclear} {} too noisy to tell", agreeing(unclear, "is", "are"))),
     );

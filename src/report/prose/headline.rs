@@ -4,7 +4,7 @@
 //! worth less than it seems stands right beside it, as a caution.
 
 use super::{Tone, agreeing};
-use crate::compare::{Comparison, Outcome, Overall, Report, SCORE, Verdict};
+use crate::compare::{Comparison, Doubt, Outcome, Overall, Report, SCORE, Verdict};
 use crate::model::words::{counted, listed};
 use crate::report::grid::width;
 use crate::report::{figures, table};
@@ -25,18 +25,31 @@ pub(in crate::report) struct Headline {
     pub cautions: Vec<String>,
 }
 
-/// The rows that were judged, by whether they pass and by their verdict.
-type Groups<'r> = BTreeMap<(bool, Verdict), Vec<&'r Comparison>>;
+/// What a row does to the gate, from the gravest down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    Fails,
+    StopsPass,
+    None,
+}
+
+/// The rows that were judged, by their effect and by their verdict.
+type Groups<'r> = BTreeMap<(Effect, Verdict), Vec<&'r Comparison>>;
 
 impl Headline {
     pub fn of(report: &Report) -> Self {
         let judged: Vec<&Comparison> = report.comparisons.iter().filter(|row| row.better.is_some()).collect();
         let mut groups = Groups::new();
-        for &row in judged.iter().filter(|row| row.verdict != Verdict::Ok && !table::is_cleared(report, row))
-        {
-            groups.entry((!row.fails, row.verdict)).or_default().push(row);
+        for &row in judged.iter().filter(|row| row.verdict < Verdict::Ok) {
+            let effect = match row {
+                _ if row.fails => Effect::Fails,
+                _ if row.stops_pass => Effect::StopsPass,
+                _ => Effect::None,
+            };
+            groups.entry((effect, row.verdict)).or_default().push(row);
         }
-        let has_bad_news = groups.keys().any(|&(passes, verdict)| !passes || verdict <= Verdict::Suspect);
+        let has_bad_news =
+            groups.keys().any(|&(effect, verdict)| effect != Effect::None || verdict <= Verdict::Suspect);
         let mut clauses = failures_outside_rows(report);
         if clauses.is_empty() && !has_bad_news {
             clauses.push(nothing_found(report, &judged));
@@ -95,9 +108,8 @@ impl Headline {
 
 /// Whether a pass earns its green mark: no row needs attention, and most rows were clear enough to judge.
 fn leaves_no_doubt(report: &Report, judged: &[&Comparison]) -> bool {
-    let unclear = judged.iter().filter(|row| {
-        matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested) && !table::is_cleared(report, row)
-    });
+    let unclear =
+        judged.iter().filter(|row| matches!(row.verdict, Verdict::Inconclusive | Verdict::Untested));
     judged.iter().all(|row| !table::needs_attention(row) || is_excused(row))
         && 2 * unclear.count() <= judged.len()
         && report.growth.iter().all(|growth| !growth.undecided)
@@ -136,14 +148,22 @@ fn failures_outside_rows(report: &Report) -> Vec<String> {
     }
     clauses.extend((!report.incidents.is_empty()).then(|| listed(&report.incidents, MOST_LISTED)));
     clauses.extend(report.unfinished.then(|| "the run is unfinished".to_owned()));
+    clauses.extend(report.doubts.iter().filter(|_| report.is_gate).filter_map(|doubt| match doubt {
+        Doubt::BaseAssumed(rival) => Some(format!(
+            "nothing says which side is the base, and with {rival:?} as the base it would not pass; name it with --baseline"
+        )),
+        Doubt::Unread => Some("a part of the input was not compared".to_owned()),
+        Doubt::Unseen if !report.unfinished => {
+            Some("the run ended before it had looked at everything".to_owned())
+        }
+        _ => None,
+    }));
     clauses
 }
 
 fn nothing_found(report: &Report, judged: &[&Comparison]) -> String {
     let Some(first) = judged.first() else { return "no row is left to judge".to_owned() };
-    let first_look =
-        report.settings.sequential.as_ref().map_or(0, |_| crate::model::StoppingRule::FIRST_LOOK);
-    if !judged.iter().any(|row| row.welch.is_some() && row.forks() >= first_look) {
+    if report.is_nothing_tested() {
         return "nothing could be tested".to_owned();
     }
     let rows = counted(judged.len(), noun(report));
@@ -168,6 +188,13 @@ fn predicate(report: &Report, rows: &[&Comparison]) -> String {
     let [worse, better] = if are_about_speed(rows) { ["slower", "faster"] } else { ["worse", "better"] };
     let have_budgets = rows.iter().all(|row| row.limit.is_budget);
     match (rows[0].verdict, report.settings.against) {
+        (Verdict::Untested, _) if rows[0].stops_pass && rows[0].candidate_score() == Some(0.0) => {
+            "took no time".to_owned()
+        }
+        (Verdict::Untested, _) if rows[0].stops_pass => {
+            format!("may be far {worse}, but could not be tested")
+        }
+        _ if rows[0].stops_pass => format!("{is} probably {worse}, but more forks are needed to be sure"),
         (Verdict::Failed, _) => "crashed".to_owned(),
         (Verdict::Regressed, _) if have_budgets => format!("{is} over budget"),
         (Verdict::Suspect, _) if have_budgets => "may be over budget".to_owned(),
@@ -181,7 +208,7 @@ fn predicate(report: &Report, rows: &[&Comparison]) -> String {
         (Verdict::Added, _) => format!("{is} new"),
         (Verdict::Untested, _) => "could not be tested".to_owned(),
         (Verdict::Inconclusive, _) => format!("{is} too noisy to tell"),
-        (Verdict::Ok, _) => format!("{is} fine"),
+        (Verdict::Ok | Verdict::Cleared, _) => format!("{is} fine"),
     }
 }
 

@@ -15,7 +15,7 @@ mod headline;
 pub(super) use advice::Advice;
 pub(super) use context::{about, legend, notes};
 pub(super) use finding::{overall_sentence, row_details, row_sentence};
-pub(super) use growth::{growth_sentence, name_of_growth, overheads_of_growth, span_of_growth};
+pub(super) use growth::{Trend, growth_sentence, name_of_growth, overheads_of_growth, span_of_growth};
 pub(super) use headline::Headline;
 
 use super::table::{self, Table};

@@ -72,7 +72,9 @@ impl Layout {
         let params = headings.iter().filter_map(|heading| {
             Some((heading.text.strip_prefix('(')?.strip_suffix(')')?, places(&self.header, heading)))
         });
-        let taken: Vec<_> = words.iter().map(|word| places(line, word)).collect();
+        // A long name may reach under the first heading.
+        let names = usize::from(!self.is_nameless);
+        let taken: Vec<_> = words.iter().skip(names).map(|word| places(line, word)).collect();
         let is_aligned = headings.iter().filter(|heading| heading.text.starts_with("Unit")).any(|heading| {
             let unit = places(&self.header, heading);
             taken.iter().any(|word| word.end == unit.end || word.start == unit.start)
