@@ -9,6 +9,8 @@ fn a_unit_is_read_however_it_is_typed_and_with_its_multiplier() {
     for paste in [
         "| Benchmark | Before (K ops/s) | After (ops/s) |\n| fire | 800.0 | 400000 |",
         "| Benchmark | Before (Mops/s) | After (thousand ops per second) |\n| fire | 1.6 | 800 |",
+        "| Benchmark | Before (m op/s) | After (thousands of ops/s) |\n| fire | 1.6 | 800 |",
+        "Oven.fire\nsize  Before (ns/op)  After (ns/op)\n8  100.0  200.0",
         "| Benchmark | Before (M) | After (K) | Units |\n| fire | 1.6 | 800 | ops/s |",
         "| Benchmark | Before (ops/s) | After (ops/s) |\n| fire | 1.6M ± 10K | 800K ± 9K |",
         "| Benchmark | Before | After |\n| fire | 1.6 M ops/s | 800 ± 5 K ops/s |",
@@ -25,6 +27,16 @@ fn a_unit_is_read_however_it_is_typed_and_with_its_multiplier() {
         assert_eq!(overheads(&report), [100], "{paste}");
         assert!(!has_note(&report, "unread"), "{paste}");
     }
+}
+
+#[test]
+fn a_multiplier_that_is_not_known_is_refused_unless_both_sides_have_it() {
+    let paste = |unit| format!("| Benchmark | Before (lakh ops/s) | After ({unit}) |\n| fire | 8.0 | 4.0 |");
+    Dir::new()
+        .with("paste", paste("ops/s"))
+        .run("compare paste")
+        .ends(2, &["paste:2", "\"lakh\" may multiply"]);
+    assert_eq!(overheads(&gate_paste(&paste("lakh ops/s"))), [100]);
 }
 
 #[test]

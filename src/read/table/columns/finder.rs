@@ -110,7 +110,9 @@ fn may_head_a_nameless_table(line: &str) -> bool {
     let text = without_quoting(line);
     let begins_with_param =
         text.starts_with('(') && text.split(' ').next().is_some_and(|word| word.ends_with(')'));
-    has(text, "  ") && (begins_with_param || ((has(text, "Mode") || has(text, "Unit")) && !has_digits(text)))
+    has(text, "  ")
+        && (begins_with_param
+            || (!has_digits(text) && ["Mode", "Unit", "/op", "ops/"].iter().any(|word| has(text, word))))
 }
 
 fn is_score(cell: &str) -> bool {

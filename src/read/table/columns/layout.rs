@@ -10,9 +10,16 @@ use crate::model::Unit;
 use crate::read::line::{self, Word, without_prefix};
 use crate::read::number::{all_digits, approximate};
 use crate::read::table::separator::Separator;
+use std::ops::Range;
 
 /// Stands in a column for which a row has no word left.
 pub(super) const MISSING: &str = "\0";
+
+/// Fewer cells than this stand under their headings by chance.
+const FEWEST_ALIGNED: usize = 3;
+
+/// A longer line is not searched for its alignment, since no header is that long.
+const LONGEST_ALIGNED: usize = 1000;
 
 pub(super) struct Layout {
     /// `None` where spaces separate the cells.
@@ -39,7 +46,9 @@ impl Layout {
 
     /// Gives each column the next word or, for a score, the words that belong to it.
     fn spaced_cells(&self, columns: &[Column], line: &str) -> Vec<String> {
-        let blank_params = self.blank_params(line);
+        let has_params = columns.iter().any(|column| matches!(column, Column::Param(_)));
+        let blank_params =
+            if has_params && line.len() <= LONGEST_ALIGNED { self.blank_params(line) } else { Vec::new() };
         let text = if self.is_nameless { without_quoting(line) } else { without_prefix(line) };
         let text = respelled(text).replace('|', " ");
         let words: Vec<&str> = text.split_ascii_whitespace().collect();
@@ -75,10 +84,13 @@ impl Layout {
         // A long name may reach under the first heading.
         let names = usize::from(!self.is_nameless);
         let taken: Vec<_> = words.iter().skip(names).map(|word| places(line, word)).collect();
-        let is_aligned = headings.iter().filter(|heading| heading.text.starts_with("Unit")).any(|heading| {
-            let unit = places(&self.header, heading);
-            taken.iter().any(|word| word.end == unit.end || word.start == unit.start)
-        });
+        let columns: Vec<_> =
+            headings.iter().skip(names).map(|heading| places(&self.header, heading)).collect();
+        let matches = |edge: fn(&Range<usize>) -> usize| {
+            columns.iter().filter(|column| taken.iter().any(|word| edge(word) == edge(column))).count()
+        };
+        let matching = matches(|place| place.end).max(matches(|place| place.start));
+        let is_aligned = line.contains("   ") && matching >= (columns.len() / 3).max(FEWEST_ALIGNED);
         let blank = params.filter(|(_, heading)| match is_aligned {
             true => taken.iter().all(|word| word.end <= heading.start || heading.end <= word.start),
             false => continues_the_row_above(line),

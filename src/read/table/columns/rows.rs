@@ -101,8 +101,13 @@ impl Columns {
         let Column::Score { label, unit: heading_unit } = &self.columns[side] else {
             unreachable!("a side's column")
         };
+        if let Some(word) = &heading_unit.unknown_word
+            && self.columns.iter().any(|other| matches!(other, Column::Score { unit, .. } if unit.unknown_word.as_ref() != Some(word)))
+        {
+            return Err(format!("{word:?} may multiply the unit of one side only; give both sides one unit"));
+        }
         let unit_cell = TypedUnit::of_cell(self.nearest(&Column::Unit, side, cells).unwrap_or_default());
-        let TypedUnit { name: unit, multiplier } =
+        let TypedUnit { name: unit, multiplier, .. } =
             score.unit.or(heading_unit).or(&unit_cell).or(&self.default_unit);
         let unit = unit.ok_or(
             "nothing gives its unit, and so whether higher is better; add one such as (ns/op) to a heading",

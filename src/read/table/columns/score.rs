@@ -50,7 +50,7 @@ impl ScoreCell {
             (Some(first), Some(last)) if first.as_str() != last.as_str() => return None,
             (first, last) => first.or(last).map(|name| name.as_str().to_owned()),
         };
-        let unit = TypedUnit { name, multiplier: times.or(error_times) };
+        let unit = TypedUnit { name, multiplier: times.or(error_times), unknown_word: None };
         Some(Self { printed: Printed::Exact { score, error }, unit })
     }
 

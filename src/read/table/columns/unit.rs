@@ -4,6 +4,7 @@
 //! times as fast as `1.6` under `M ops/s`.
 
 use crate::model::Unit;
+use crate::model::side::is_one_of;
 use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -14,6 +15,8 @@ pub(super) struct TypedUnit {
     pub name: Option<String>,
     /// What each number stands for, such as 1000 for `K`.
     pub multiplier: Option<f64>,
+    /// A word that stands where a multiplier would and is not known, as in `(lakh ops/s)`.
+    pub unknown_word: Option<String>,
 }
 
 impl TypedUnit {
@@ -22,13 +25,18 @@ impl TypedUnit {
         let (multiplier, rest) = split_multiplier(heading);
         let name = unit_in(&rest).map(str::to_owned);
         let rest = name.as_ref().map_or_else(|| rest.clone(), |name| rest.replacen(name, "", 1));
-        (Self { name, multiplier }, rest)
+        let unknown_word = if multiplier.is_none() { word_before_unit(heading) } else { None };
+        (Self { name, multiplier, unknown_word }, rest)
     }
 
     /// The unit in a cell that holds nothing else. It need not be one that JMH gives a score in.
     pub fn of_cell(cell: &str) -> Self {
         let (multiplier, rest) = split_multiplier(cell);
-        Self { name: Some(rest.trim().to_owned()).filter(|name| !name.is_empty()), multiplier }
+        Self {
+            name: Some(rest.trim().to_owned()).filter(|name| !name.is_empty()),
+            multiplier,
+            unknown_word: None,
+        }
     }
 
     /// The one unit that the texts mention. Texts that mention two do not say which a score has.
@@ -54,7 +62,7 @@ impl TypedUnit {
     pub fn or(self, other: &Self) -> Self {
         match self.name {
             Some(_) => self,
-            None => Self { name: other.name.clone(), multiplier: self.multiplier.or(other.multiplier) },
+            None => Self { multiplier: self.multiplier.or(other.multiplier), ..other.clone() },
         }
     }
 
@@ -104,9 +112,16 @@ pub(super) fn multiplier(word: &str) -> Option<f64> {
     match word.to_lowercase().trim_end_matches('s') {
         "k" | "thousand" | "1000" | "1,000" | "10^3" | "10³" | "1e3" => Some(1e3),
         "m" | "million" | "mio" | "1000000" | "1,000,000" | "10^6" | "10⁶" | "1e6" => Some(1e6),
-        "g" | "billion" | "10^9" | "10⁹" | "1e9" => Some(1e9),
+        "g" | "b" | "billion" | "10^9" | "10⁹" | "1e9" => Some(1e9),
         _ => None,
     }
+}
+
+/// The word between an opening bracket and a unit, unless it only says that this is a score.
+fn word_before_unit(heading: &str) -> Option<String> {
+    let (word, rest) = heading.rsplit_once(['(', '['])?.1.split_once(' ')?;
+    let is_harmless = word.ends_with([',', ':']) || is_one_of(word, &["in", "avg", "mean", "score", "time"]);
+    (!is_harmless && unit_in(rest).is_some_and(|unit| rest.starts_with(unit))).then(|| word.to_owned())
 }
 
 /// The multiplier in a text, and the text without it. A letter or a number is one only beside the unit
@@ -116,7 +131,7 @@ fn split_multiplier(text: &str) -> (Option<f64>, String) {
         let number = r"1,?000(?:,?000)?|10\^[369]|10[³⁶⁹]|1[eE][369]";
         let unit = r"ops/[a-z]+|[a-z]+/op";
         Regex::new(&format!(
-            r"(?:^|[ (\[])([kKMG]|{number}) (?:{unit})|(?:{unit}),? (?:in )?([kKMG])\b|[(\[]([kKMG])[)\]]|(?:\bx|×|\*) ?({number})|(?i)\b(thousands?|millions?|billions?|mio)\b"
+            r"(?:^|[ (\[])([kKMG]|{number}) (?:{unit})|[(\[]([mB]) ops/|(?:{unit}),? (?:in )?([kKMG])\b|[(\[]([kKMG])[)\]]|(?:\bx|×|\*) ?({number})|(?i)\b(thousands?|millions?|billions?|mio)\b"
         ))
         .expect("a valid pattern")
     });
@@ -124,7 +139,7 @@ fn split_multiplier(text: &str) -> (Option<f64>, String) {
         Some(found) => {
             let before = text[..found.start()].trim_end().trim_end_matches(['×', '*']);
             let before = before.strip_suffix(" x").or(before.strip_suffix(" in")).unwrap_or(before);
-            (multiplier(found.as_str()), format!("{before}{}", &text[found.end()..]))
+            (multiplier(found.as_str()), format!("{before}{}", text[found.end()..].trim_start_matches(" of")))
         }
         None => (None, text.to_owned()),
     }
@@ -150,7 +165,11 @@ mod tests {
             ("N = 1000 (ms)", "ms", None),
         ] {
             let (unit, _) = TypedUnit::split_from(&respelled(heading));
-            assert_eq!(unit, TypedUnit { name: Some(name.to_owned()), multiplier }, "{heading}");
+            assert_eq!(
+                unit,
+                TypedUnit { name: Some(name.to_owned()), multiplier, unknown_word: None },
+                "{heading}"
+            );
         }
     }
 }
