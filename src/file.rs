@@ -43,6 +43,17 @@ impl Staged {
     }
 }
 
+/// Creates a folder that git does not show as a change. One that exists is left as it is, since it
+/// may hold files of the user's.
+pub(crate) fn create_ignored_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        return Ok(());
+    }
+    std::fs::create_dir_all(folder)
+        .and_then(|()| std::fs::write(folder.join(".gitignore"), "*\n"))
+        .map_err(Error::io(folder))
+}
+
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
     Error::io(path)(io::Error::other(format!("cannot be written: {cause}")))
 }

@@ -26,11 +26,13 @@
 #[cfg(feature = "cli")]
 mod bisect;
 #[cfg(feature = "cli")]
+mod build;
+#[cfg(feature = "cli")]
 mod cli;
 mod compare;
-mod error;
 #[cfg(feature = "cli")]
-mod explain;
+mod digest;
+mod error;
 #[cfg(feature = "cli")]
 mod file;
 mod folder;
@@ -39,6 +41,11 @@ mod git;
 mod group;
 #[cfg(feature = "cli")]
 mod history;
+#[cfg(feature = "cli")]
+mod jmh;
+mod jvm;
+#[cfg(feature = "cli")]
+mod measure;
 mod model;
 mod pairing;
 mod parallel;
@@ -48,8 +55,6 @@ mod process;
 mod profile;
 mod read;
 mod report;
-#[cfg(feature = "cli")]
-mod run;
 mod stats;
 
 pub use compare::{Comparison, Interval, Outcome, Report, Verdict, compare, compare_against};

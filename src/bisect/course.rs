@@ -6,13 +6,14 @@ use super::search::{Limits, Outcome, Search, Step};
 use super::target::Target;
 use super::trials::{Halt, RoundSource};
 use super::workbench::Workbench;
+use crate::build::note_if_same_classes;
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{Error, Result};
-use crate::git::{Commit, Range, Repository, command_line};
+use crate::git::{Commit, Range, Repository};
 use crate::group::OrderedMap;
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
-use crate::run::say;
+use crate::process::command_line;
 
 /// How many benchmarks a note names.
 const NAMED_IN_A_NOTE: usize = 5;
@@ -23,16 +24,19 @@ pub(crate) fn bisect(range: &Range, workbench: &mut Workbench<'_>) -> Result<Bis
     let line = line_to_search(range, workbench.repository(), &mut notes)?;
     let ends = [(range.base.as_str(), &line[0]), (range.new_or_head(), &line[line.len() - 1])];
     let [(good_name, good), (bad_name, bad)] = ends;
-    let good_jar = workbench.build_end(good_name, good)?;
-    let bad_jar = workbench.build_end(bad_name, bad)?;
-    notes.extend(good_jar.note_if_same_classes(&bad_jar)?);
+    let good_classes = workbench.build_end(good_name, good)?;
+    let bad_classes = workbench.build_end(bad_name, bad)?;
+    notes.extend(note_if_same_classes(&good_classes, &bad_classes)?);
 
     let mut course =
         Course { workbench, culprits: Vec::new(), tested: OrderedMap::default(), is_stopped: false };
     let (mut conclusion, mut outcome_of_bad) = (Conclusion::NoRegression, Outcome::Good);
     course.tested.extend([good, bad].map(|end| (end.clone(), Outcome::Good)));
-    if good_jar.contents != bad_jar.contents {
-        say(&format!("comparing the two ends, {} apart", counted(line.len() - 1, "commit")));
+    if good_classes.digest != bad_classes.digest {
+        course
+            .workbench
+            .progress
+            .say(&format!("comparing the two ends, {} apart", counted(line.len() - 1, "commit")));
         let report = course.workbench.compare_ends(ends)?;
         course.is_stopped = report.unfinished;
         course.search_regressions(&line, &report)?;
@@ -246,7 +250,7 @@ struct Line<'a, 'w> {
 
 impl RoundSource for Line<'_, '_> {
     fn build(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
-        Ok(self.workbench.build(&self.commits[commit])?.map(|jar| jar.contents))
+        Ok(self.workbench.build(&self.commits[commit])?.map(|built| built.digest))
     }
 
     fn round(&mut self, span: Span, index: usize) -> std::result::Result<Option<f64>, Halt> {
@@ -263,6 +267,6 @@ impl RoundSource for Line<'_, '_> {
             1 => format!("checking that {last} is the one"),
             count => format!("{count} commits left, from {first} to {last}"),
         };
-        say(&format!("{}: {state}", self.target.subject.id));
+        self.workbench.progress.say(&format!("{}: {state}", self.target.subject.id));
     }
 }

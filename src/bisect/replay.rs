@@ -9,7 +9,7 @@ use super::target::Target;
 use super::trials::{Halt, RoundSource};
 use crate::compare::Verdict;
 use crate::group::{OrderedMap, group_by};
-use crate::run::{self, replay::Suite, replay::calibration_suites};
+use crate::measure::{self, replay::Suite, replay::calibration_suites};
 use crate::stats::average;
 use fastrand::Rng;
 
@@ -201,7 +201,7 @@ enum Ending {
 fn replay(suite: &Suite, seed: u64, factor: f64) -> (Ending, usize, usize) {
     let mut rng = Rng::with_seed(seed);
     let culprit = rng.usize(1..=COMMITS);
-    let mut ends = run::replay::Recording::new(suite, rng.u64(..), factor);
+    let mut ends = measure::replay::Recording::new(suite, rng.u64(..), factor);
     let (mut ending, mut builds, mut rounds) = (Ending::NothingFound, 0, 0);
     for (case, row) in ends.interleaved().comparisons().iter().enumerate() {
         if row.verdict() != Verdict::Regressed {

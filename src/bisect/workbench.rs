@@ -8,22 +8,26 @@
 use super::findings::Culprit;
 use super::target::Target;
 use super::trials::Halt;
+use crate::build::{self, Builder, Built};
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{ErrorKind, Result};
-use crate::explain::explain;
-use crate::folder::RunFolder;
-use crate::git::{Builder, Built, Commit, Jar, Repository, describe, labels, run_folder};
+use crate::folder::{Destination, RunFolder};
+use crate::git::{Commit, Repository};
 use crate::group::OrderedMap;
+use crate::jvm::{ClassPath, Side};
+use crate::measure::explain::explain;
+use crate::measure::{Experiment, Progress, Request};
 use crate::model::{Identity, Note, NoteCode};
 use crate::policy::Config;
 use crate::process::Stop;
-use crate::run::{Experiment, Request, say};
 use std::path::PathBuf;
 
 /// How a bisection measures.
 pub(crate) struct Setup {
-    /// What to measure, apart from the jars.
+    /// What to measure, apart from the sides.
     pub request: Request,
+    /// Gives the sides of two builds the JDKs that the user chose.
+    pub vary: Box<dyn Fn(Vec<Side>) -> Result<Vec<Side>>>,
     pub config: Config,
     /// The folder that holds the run folders.
     pub out: PathBuf,
@@ -55,8 +59,9 @@ pub(crate) struct Workbench<'s> {
     builder: Builder<'s>,
     setup: Setup,
     stop: &'s Stop,
-    /// The jar of each commit that was built, or `None` if it does not build.
-    jars: OrderedMap<Commit, Option<Jar>>,
+    pub(super) progress: &'s dyn Progress,
+    /// The class path of each commit that was built, or `None` if it does not build.
+    builds: OrderedMap<Commit, Option<ClassPath>>,
     pub(super) ends: Option<Ends>,
     folders: OrderedMap<Pair, PathBuf>,
     /// The comparison that was measured last. Opening one takes a few seconds.
@@ -65,9 +70,9 @@ pub(crate) struct Workbench<'s> {
 }
 
 impl<'s> Workbench<'s> {
-    pub fn new(builder: Builder<'s>, setup: Setup, stop: &'s Stop) -> Self {
-        let (jars, folders) = Default::default();
-        Self { builder, setup, stop, jars, ends: None, folders, open: None, notes: Vec::new() }
+    pub fn new(builder: Builder<'s>, setup: Setup, stop: &'s Stop, progress: &'s dyn Progress) -> Self {
+        let (builds, folders) = Default::default();
+        Self { builder, setup, stop, progress, builds, ends: None, folders, open: None, notes: Vec::new() }
     }
 
     pub(super) fn repository(&self) -> &Repository {
@@ -80,35 +85,34 @@ impl<'s> Workbench<'s> {
     }
 
     /// Builds one of the two ends, which the user calls `name`.
-    pub(super) fn build_end(&mut self, name: &str, commit: &Commit) -> Result<Jar> {
-        let jar = self.builder.build_commit(commit)?.required(&describe(name, commit))?;
-        self.jars.insert(commit.clone(), Some(jar.clone()));
-        Ok(jar)
+    pub(super) fn build_end(&mut self, name: &str, commit: &Commit) -> Result<ClassPath> {
+        let built = self.builder.build_commit(commit)?.required(&commit.describe(name))?;
+        self.builds.insert(commit.clone(), Some(built.clone()));
+        Ok(built)
     }
 
-    /// The jar of a commit, or `None` if it does not build.
-    pub(super) fn build(&mut self, commit: &Commit) -> std::result::Result<Option<Jar>, Halt> {
-        if let Some(known) = self.jars.get(commit) {
+    /// The class path of a commit, or `None` if it does not build.
+    pub(super) fn build(&mut self, commit: &Commit) -> std::result::Result<Option<ClassPath>, Halt> {
+        if let Some(known) = self.builds.get(commit) {
             return Ok(known.clone());
         }
         self.halt_if_due()?;
-        let jar = match self.builder.build_commit(commit)? {
-            Built::Jar(jar) => Some(jar),
+        let built = match self.builder.build_commit(commit)? {
+            Built::Done(built) => Some(built),
             Built::Stopped => return Err(Halt::Stopped),
             Built::Failed(failure) => {
                 self.step_over(commit, &failure.problem);
                 None
             }
         };
-        self.jars.insert(commit.clone(), jar.clone());
-        Ok(jar)
+        self.builds.insert(commit.clone(), built.clone());
+        Ok(built)
     }
 
     /// Measures every benchmark in the two ends, each of which is given with the user's name for it.
     pub(super) fn compare_ends(&mut self, ends: [(&str, &Commit); 2]) -> Result<Report> {
         let commits = ends.map(|(_, commit)| commit.clone());
-        let request =
-            Request { jars: self.labelled_jars(labels(ends), &commits), ..self.setup.request.clone() };
+        let request = self.request_for(ends)?;
         let mut experiment = self.open_experiment(&request, self.setup.config.clone())?;
         experiment.run_to_verdicts()?;
         self.ends.insert(Ends { commits, request, folder: experiment.folder().clone() }).folder.report()
@@ -150,10 +154,11 @@ impl<'s> Workbench<'s> {
         rounds: usize,
     ) -> std::result::Result<Option<Comparison>, Halt> {
         let [from, to] = pair.commits.each_ref().map(|commit| commit.short_hash().to_owned());
+        let progress = self.progress;
         let experiment = self.experiment(pair)?;
         let Some(case) = experiment.case_of(&target.subject.id) else { return Ok(None) };
         while experiment.rounds(case).is_some_and(|done| done < rounds) {
-            say(&format!("  round {rounds} of {to} against {from}"));
+            progress.say(&format!("  round {rounds} of {to} against {from}"));
             if !experiment.add_round(case)? {
                 return Err(Halt::Stopped);
             }
@@ -223,33 +228,30 @@ impl<'s> Workbench<'s> {
     }
 
     fn open_pair(&self, pair: &Pair) -> Result<Experiment<'s>> {
-        let labels = labels(pair.commits.each_ref().map(|commit| (commit.short_hash(), commit)));
         let request = Request {
-            jars: self.labelled_jars(labels, &pair.commits),
             only: Some(vec![pair.case.clone()]),
             max_forks: None,
-            ..self.setup.request.clone()
+            ..self.request_for(pair.commits.each_ref().map(|commit| (commit.short_hash(), commit)))?
         };
         // A budget may name one of the two ends, and the search has no use for it.
         self.open_experiment(&request, Config { budget: None, ..self.setup.config.clone() })
     }
 
     fn open_experiment(&self, request: &Request, config: Config) -> Result<Experiment<'s>> {
-        let case = request.only.iter().flatten().map(|case| format!("{case:?}"));
-        let settings: String = [request.settings(&config)].into_iter().chain(case).collect();
-        let folder = run_folder(&self.setup.out, &request.jars, &settings)?;
-        Experiment::open(request, config, &[], &folder, self.stop)
+        let destination = Destination::Within(self.setup.out.clone());
+        Experiment::open(request, config, &[], &destination, self.stop, self.progress)
     }
 
-    /// Both commits have been built.
-    fn labelled_jars(&self, labels: [String; 2], commits: &[Commit; 2]) -> Vec<(Option<String>, PathBuf)> {
-        let jars = commits.iter().filter_map(|commit| Some(self.jars.get(commit)?.as_ref()?.path.clone()));
-        labels.into_iter().map(Some).zip(jars).collect()
+    /// The request for two commits that have been built, each with the user's name for it.
+    fn request_for(&self, ends: [(&str, &Commit); 2]) -> Result<Request> {
+        let built =
+            ends.map(|(_, commit)| self.builds[commit].as_ref().expect("only built commits are measured"));
+        Ok(Request { sides: (self.setup.vary)(build::sides(ends, built))?, ..self.setup.request.clone() })
     }
 
     fn step_over(&mut self, commit: &Commit, problem: &str) {
         let message = format!("{} was stepped over: {problem}", commit.short_hash());
-        say(&message);
+        self.progress.say(&message);
         self.notes.push(Note::new(NoteCode::SteppedOver, message));
     }
 

@@ -2,13 +2,14 @@
 
 use super::Exit;
 use super::flags::Judging;
-use super::git::Building;
+use super::git::{Building, FOLDER_OF_RUNS};
 use super::output::Output;
+use super::progress::ProgressOnStderr;
 use super::run::Measuring;
 use super::settings::Settings;
 use crate::bisect::{self, Conclusion, Setup, Workbench};
 use crate::error::{Error, Result};
-use crate::git::{DEFAULT_FOLDER, Range};
+use crate::git::Range;
 use crate::policy::Config;
 use crate::process::Stop;
 use crate::report::bisect::FORMATS;
@@ -45,14 +46,17 @@ impl Bisect {
         let config = config_of(judging)?;
         let output = Output::new(&config, &[])?.only(&FORMATS)?;
         let stop = Stop::on_signals(measuring.time_limit)?;
-        let builder = building.builder(&config, &stop)?;
+        let progress = ProgressOnStderr::default();
+        let builder = building.builder(&config, &stop, &progress)?;
+        let variations = measuring.variations();
         let setup = Setup {
             request: measuring.request(&config),
+            vary: Box::new(move |builds| variations.apply(builds)),
             explains: measuring.explains(true),
-            out: measuring.out.unwrap_or_else(|| DEFAULT_FOLDER.into()),
+            out: measuring.out.unwrap_or_else(|| FOLDER_OF_RUNS.into()),
             config,
         };
-        let bisection = bisect::bisect(&range, &mut Workbench::new(builder, setup, &stop))?;
+        let bisection = bisect::bisect(&range, &mut Workbench::new(builder, setup, &stop, &progress))?;
         output.write(&bisection)?;
         Ok(match bisection.conclusion {
             Conclusion::Found => Exit::Failed,

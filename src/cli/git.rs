@@ -1,11 +1,15 @@
 //! The flags that say which commits to build and how, which `run` and `bisect` share.
 
+use crate::build::{Builder, BuiltRange, Recipe};
 use crate::error::{Error, Result};
-use crate::git::{Builder, Range, Recipe, Repository, Sides};
+use crate::git::{Range, Repository};
 use crate::policy::{Config, Written};
-use crate::process::Stop;
+use crate::process::{Reporter, Stop};
 use clap::Args;
 use std::path::{Path, PathBuf};
+
+/// The folder that holds the run folders of commits, unless the user chooses another.
+pub(super) const FOLDER_OF_RUNS: &str = "jmhstat-git";
 
 const HEADING: &str = "Building from git";
 
@@ -21,12 +25,17 @@ pub(super) struct Building {
 
 impl Building {
     /// A builder for the repository around the working directory. The flags override `config`.
-    pub fn builder<'a>(&self, config: &Config, stop: &'a Stop) -> Result<Builder<'a>> {
+    pub fn builder<'a>(
+        &self,
+        config: &Config,
+        stop: &'a Stop,
+        reporter: &'a dyn Reporter,
+    ) -> Result<Builder<'a>> {
         let recipe = Recipe {
             command: flag_or_key(&self.build, &config.build),
             jar: flag_or_key(&self.jar, &config.jar),
         };
-        Builder::new(Repository::around(Path::new("."))?, recipe, stop)
+        Builder::new(Repository::around(Path::new("."))?, recipe, stop, reporter)
     }
 }
 
@@ -46,7 +55,13 @@ pub(super) struct FromGit {
 
 impl FromGit {
     /// Builds both sides, or returns `None` without `--git`. `out` is the run folder, if the user named one.
-    pub fn build_sides(&self, config: &Config, out: Option<&Path>, stop: &Stop) -> Result<Option<Sides>> {
+    pub fn build_sides(
+        &self,
+        config: &Config,
+        out: Option<&Path>,
+        stop: &Stop,
+        reporter: &dyn Reporter,
+    ) -> Result<Option<BuiltRange>> {
         let Some(range) = &self.git else {
             if self.building.build.is_some() || self.building.jar.is_some() {
                 return Err(Error::usage("--build and --jar say how to build a commit, so each needs --git"));
@@ -56,6 +71,6 @@ impl FromGit {
         let reports =
             config.report.iter().flat_map(|list| &list.0).map(|report| PathBuf::from(&report.value));
         let outputs: Vec<PathBuf> = reports.chain(out.map(Path::to_owned)).collect();
-        Sides::build(&self.building.builder(config, stop)?, range, &outputs).map(Some)
+        BuiltRange::build(&self.building.builder(config, stop, reporter)?, range, &outputs).map(Some)
     }
 }

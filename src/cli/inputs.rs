@@ -1,7 +1,6 @@
 //! Reads the inputs that the command line names, side by side.
 
 use crate::error::{Error, Result};
-use crate::explain;
 use crate::folder::RunFolder;
 use crate::model::Results;
 use crate::parallel;
@@ -53,7 +52,7 @@ fn is_stdin(path: &Path) -> bool {
 
 impl Inputs {
     pub fn of_run(folder: RunFolder, with_profiles: bool) -> Result<Self> {
-        let all = if with_profiles { explain::inputs_with_profiles(&folder) } else { folder.inputs(false) }?;
+        let all = if with_profiles { folder.inputs_with_profiles() } else { folder.inputs(false) }?;
         Ok(Self { all, runs: vec![folder], named: 1 })
     }
 

@@ -13,10 +13,12 @@ mod inputs;
 mod manual;
 mod output;
 mod profile;
+mod progress;
 mod record;
 mod run;
 mod settings;
 mod show;
+mod sides;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand, ValueEnum};
@@ -58,6 +60,9 @@ struct Cli {
     /// The most columns that a line of text may take [default: the terminal's width, else COLUMNS, else 120]
     #[arg(long, global = true, value_name = "N", value_parser = output::width_parser(), help_heading = "Output")]
     width: Option<u16>,
+    /// Log each program that is started, with its directory and how long it ran
+    #[arg(long, global = true, help_heading = "Output")]
+    verbose: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,14 +75,19 @@ enum Colour {
 impl Colour {
     fn write_global(self) {
         use anstream::ColorChoice::{Always, Auto, Never};
-        [Auto, Always, Never][self as usize].write_global();
+        let choice = match self {
+            Self::Auto => Auto,
+            Self::Always => Always,
+            Self::Never => Never,
+        };
+        choice.write_global();
     }
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Measure the variants interleaved, until each verdict is settled, and gate on them
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Find the commits that made benchmarks slower
     Bisect(bisect::Bisect),
 
@@ -128,6 +138,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| output::exit_with_usage(&error));
     cli.color.write_global();
     output::set_width(cli.width);
+    if cli.verbose {
+        progress::be_verbose();
+    }
     let exit = cli.command.execute().unwrap_or_else(|error| {
         output::complain(&error);
         Exit::NoVerdict

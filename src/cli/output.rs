@@ -180,7 +180,8 @@ fn is_read_with(file: &Path, input: &Path) -> bool {
 }
 
 fn holds_results(file: &Path) -> bool {
-    file.ends_with(crate::read::RUN_MANIFEST) || crate::Reader::new().without_profiles().open(file).is_ok()
+    file.ends_with(crate::read::RUN_MANIFEST)
+        || crate::read::Reader::new().without_profiles().open(file).is_ok()
 }
 
 /// Where directories are missing, the outermost of them must be one that can be made.

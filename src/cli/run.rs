@@ -1,20 +1,20 @@
 //! `run`, which measures the variants and then gates on them.
 
 use super::flags::Judging;
-use super::git::FromGit;
-use super::inputs::{self, Inputs, labelled};
+use super::git::{FOLDER_OF_RUNS, FromGit};
+use super::inputs::{self, Inputs};
 use super::output::Output;
+use super::progress::ProgressOnStderr;
 use super::settings::Settings;
+use super::sides::{self, Variations};
 use super::{Exit, compare};
 use crate::compare::compare_against;
 use crate::error::Result;
-use crate::explain;
-use crate::folder::Turn;
-use crate::git::command_line;
+use crate::folder::{Destination, Turn};
+use crate::measure::{Experiment, Request, explain};
 use crate::model::StoppingRule;
 use crate::policy::Config;
-use crate::process::Stop;
-use crate::run::{Experiment, Request};
+use crate::process::{Stop, command_line};
 use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -38,8 +38,8 @@ Ctrl-C reports what there is. The same command resumes, and with a higher
 
 #[derive(Args)]
 #[command(after_help = HELP)]
-pub(super) struct Run {
-    /// A JMH benchmarks jar; of several, the first is the base
+pub(super) struct RunCommand {
+    /// A JMH benchmarks jar, or a class path; of several, the first is the base
     #[arg(value_name = "[LABEL=]JAR", required_unless_present = "git", conflicts_with = "git")]
     jars: Vec<PathBuf>,
     /// Compare Native Memory Tracking's modes: off, summary and detail
@@ -56,38 +56,39 @@ pub(super) struct Run {
     judging: Judging,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self) -> Result<Exit> {
         let Self { jars, nmt, variant, measuring, from_git, judging } = self;
         let config = Settings::read(judging)?.config(None);
         let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
         let stop = Stop::on_signals(measuring.time_limit)?;
-        let sides = from_git.build_sides(&config, measuring.out.as_deref(), &stop)?;
+        let progress = ProgressOnStderr::default();
+        let built = from_git.build_sides(&config, measuring.out.as_deref(), &stop, &progress)?;
 
-        let jars = sides
-            .as_ref()
-            .map_or_else(|| jars.iter().map(|jar| labelled(jar)).collect(), |sides| sides.jars.clone());
-        let request = Request { jars, nmt, flags: variant, ..measuring.request(&config) };
-        let out = match (&measuring.out, &sides) {
-            (Some(out), _) => out.clone(),
-            (None, Some(sides)) => sides.default_folder(&request.settings(&config))?,
-            (None, None) => DEFAULT_FOLDER.into(),
+        let builds = built.as_ref().map_or_else(|| sides::of_class_paths(&jars), |built| built.sides.clone());
+        let sides = Variations { nmt, flags: variant, ..measuring.variations() }.apply(builds)?;
+        let request = Request { sides, ..measuring.request(&config) };
+        let destination = match (&measuring.out, &built) {
+            (Some(out), _) => Destination::Folder(out.clone()),
+            (None, Some(_)) => Destination::Within(FOLDER_OF_RUNS.into()),
+            (None, None) => Destination::Folder(DEFAULT_FOLDER.into()),
         };
-        let mut experiment = Experiment::open(&request, config.clone(), &earlier.all, &out, &stop)?;
+        let mut experiment =
+            Experiment::open(&request, config.clone(), &earlier.all, &destination, &stop, &progress)?;
         experiment.run_to_verdicts()?;
 
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
         let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
-        if measuring.explains(sides.is_some()) {
+        if measuring.explains(built.is_some()) {
             let regressed = report.comparisons.iter_mut().filter(|row| explain::is_wanted(row)).collect();
-            let changed_files = sides.as_ref().map(|sides| &sides.changed_files[..]);
+            let changed_files = built.as_ref().map(|built| &built.changed_files[..]);
             explain::explain(&mut experiment, &report.baseline, regressed, changed_files);
         }
-        if let Some(sides) = sides {
+        if let Some(built) = built {
             let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
             report.next_command =
-                sides.range_to_bisect.as_ref().map(|range| bisect_command(range, arguments));
-            report.notes.extend(sides.notes);
+                built.range_to_bisect.as_ref().map(|range| bisect_command(range, arguments));
+            report.notes.extend(built.notes);
         }
         compare::publish(&report, &output)
     }
@@ -96,7 +97,7 @@ impl Run {
 /// The flags that say how to measure, which `run` and `bisect` share.
 #[derive(Args)]
 pub(super) struct Measuring {
-    /// The java, or the JDK, to use. Repeat it to compare JDKs, or to run the variants on each [default: the java on the path]
+    /// The java, or the JDK, to use. Repeat it to compare JDKs, or to run the variants on each [default: that of JAVA_HOME, else of the PATH]
     #[arg(long, value_name = "[LABEL=]PATH")]
     java: Vec<PathBuf>,
     /// Repeat the comparison with each of these numbers of threads [default: each benchmark's own]
@@ -134,10 +135,13 @@ impl Measuring {
         self.explain || (by_default && !self.no_explain)
     }
 
-    /// A request that has no jars or variants yet.
+    pub fn variations(&self) -> Variations {
+        Variations { javas: self.java.clone(), ..Variations::default() }
+    }
+
+    /// A request that has no sides yet.
     pub fn request(&self, config: &Config) -> Request {
         Request {
-            javas: self.java.iter().map(|java| labelled(java)).collect(),
             threads: self.threads.clone(),
             memory: self.memory,
             max_forks: self.max_forks.map(usize::from),

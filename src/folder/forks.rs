@@ -1,4 +1,4 @@
-//! The forks that a run has so far, by case and variant.
+//! The forks that a run has so far, by case and side.
 //!
 //! A fork's round is not stored: it is the fork's place among those of its result. This is where each
 //! entry is given its round and its condition, which is all that `compare` needs to pair it.
@@ -8,7 +8,7 @@ use crate::model::{Entry, Identity, Results, Section, StoppingRule};
 use foldhash::HashMap;
 use std::sync::Arc;
 
-/// One variant's forks of one case, oldest first. One start of JMH gives several results where it runs
+/// One side's forks of one case, oldest first. One start of JMH gives several results where it runs
 /// all the values of a parameter.
 #[derive(Default)]
 struct Series {
@@ -45,17 +45,17 @@ impl Series {
     }
 }
 
-/// Where a variant's entries go among the inputs of `compare`.
+/// Where a side's entries go among the inputs of `compare`.
 struct Destination {
     input: usize,
     condition: Option<Arc<str>>,
 }
 
 pub(crate) struct Forks {
-    /// For each case, the variants that have it, each with its series.
+    /// For each case, the sides that have it, each with its series.
     cases: Vec<Vec<(usize, Series)>>,
     labels: Vec<String>,
-    /// For each variant.
+    /// For each side.
     destinations: Vec<Destination>,
     rule: StoppingRule,
 }
@@ -63,14 +63,14 @@ pub(crate) struct Forks {
 impl Forks {
     pub fn new(manifest: &Manifest) -> Self {
         let labels = manifest.labels();
-        let destinations = manifest.variants.iter().map(|variant| Destination {
-            input: labels.get_index_of(variant.label.as_str()).unwrap_or_default(),
-            condition: variant.condition.as_deref().map(Arc::from),
+        let destinations = manifest.sides.iter().map(|side| Destination {
+            input: labels.get_index_of(side.label.as_str()).unwrap_or_default(),
+            condition: side.condition.as_deref().map(Arc::from),
         });
-        let cases = manifest
-            .cases
-            .iter()
-            .map(|case| case.variants.iter().map(|&variant| (variant, Series::default())).collect());
+        let cases = manifest.cases.iter().map(|case| {
+            let measured = case.sides.iter().filter(|_| case.not_measured.is_none());
+            measured.map(|&side| (side, Series::default())).collect()
+        });
         Self {
             cases: cases.collect(),
             destinations: destinations.collect(),
@@ -83,22 +83,22 @@ impl Forks {
         0..self.cases.len()
     }
 
-    pub fn add(&mut self, case: usize, variant: usize, entries: impl IntoIterator<Item = Entry>) {
-        if let Some((_, series)) = self.cases[case].iter_mut().find(|(other, _)| *other == variant) {
-            let condition = &self.destinations[variant].condition;
+    pub fn add(&mut self, case: usize, side: usize, entries: impl IntoIterator<Item = Entry>) {
+        if let Some((_, series)) = self.cases[case].iter_mut().find(|(other, _)| *other == side) {
+            let condition = &self.destinations[side].condition;
             entries
                 .into_iter()
                 .for_each(|entry| series.add(Entry { section: 0, condition: condition.clone(), ..entry }));
         }
     }
 
-    /// The variants of a case that have not failed, each with its number of forks.
+    /// The sides of a case that have not failed, each with its number of forks.
     pub fn alive(&self, case: usize) -> impl Iterator<Item = (usize, usize)> {
         let alive = self.cases[case].iter().filter(|(_, series)| !series.is_lost());
-        alive.map(|(variant, series)| (*variant, series.rounds()))
+        alive.map(|(side, series)| (*side, series.rounds()))
     }
 
-    /// How many rounds all of them have; `None` where all have failed.
+    /// How many rounds all of them have; `None` where all have failed, or the case is not measured.
     pub fn rounds(&self, case: usize) -> Option<usize> {
         self.alive(case).map(|(_, forks)| forks).min()
     }
@@ -115,12 +115,12 @@ impl Forks {
             self.labels.iter().map(|label| empty.clone().labelled(label)).collect();
         for case in cases {
             let whole_rounds = self.rounds(case).unwrap_or(usize::MAX);
-            for (variant, series) in &self.cases[case] {
+            for (side, series) in &self.cases[case] {
                 let kept = series
                     .entries
                     .iter()
                     .filter(|entry| entry.failure.is_some() || entry.round <= Some(whole_rounds));
-                inputs[self.destinations[*variant].input].entries.extend(kept.cloned());
+                inputs[self.destinations[*side].input].entries.extend(kept.cloned());
             }
         }
         inputs
@@ -148,15 +148,15 @@ impl<'m> CaseIndex<'m> {
         Self { manifest, by_identity: manifest.cases.iter().map(|case| &case.id).zip(0..).collect(), chosen }
     }
 
-    /// The case among `variant`'s that `id` belongs to.
-    pub fn find(&self, variant: usize, id: &Identity) -> Option<usize> {
+    /// The case among `side`'s that `id` belongs to.
+    pub fn find(&self, side: usize, id: &Identity) -> Option<usize> {
         for names in self.chosen.get(id.benchmark.as_str())? {
             let mut wanted = id.clone();
             wanted.params.retain(|name, _| names.contains(&name));
             for threads in [id.threads, None] {
                 wanted.threads = threads;
                 match self.by_identity.get(&wanted) {
-                    Some(&case) if self.manifest.cases[case].variants.contains(&variant) => {
+                    Some(&case) if self.manifest.cases[case].sides.contains(&side) => {
                         return Some(case);
                     }
                     _ => {}

@@ -1,56 +1,27 @@
 //! `manifest.json`: what a run folder was measured from, and by which rule.
 //!
-//! This is a stored format. Version 2 only adds fields, and each has a default that means what version 1
-//! meant, so one set of types reads both.
+//! This is a stored format. Each field that a version added has a default that means what the earlier
+//! versions meant, so one set of types reads them all.
 
+use super::fingerprint::Fingerprint;
 use super::turn::Turn;
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
+use crate::jvm::Side;
 use crate::model::{Entry, Environment, Identity, Nmt, Origin, StoppingRule};
 use crate::policy::{By, Config, Options};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The newest version of the folder's format.
-pub(crate) const VERSION: u64 = 2;
+pub(crate) const VERSION: u64 = 3;
 
-/// A variant as it is run: under one condition, with its jar, its Java and its flags.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Variant {
-    pub label: String,
-    /// The label of its JDK, where every variant is run on several.
-    #[serde(default)]
-    pub condition: Option<String>,
-    pub jar: PathBuf,
-    pub jar_sha256: String,
-    /// Of whatever the jar's `Class-Path` names, if it names anything.
-    #[serde(default)]
-    pub class_path_sha256: Option<String>,
-    /// `None` for the `java` on the path.
-    pub java: Option<PathBuf>,
-    /// What `java -version` says.
-    pub java_version: String,
-    /// Of the JVM itself, and of any agents that the variant's flags load.
-    #[serde(default)]
-    pub runtime_sha256: Option<String>,
-    pub jvm_args: Vec<String>,
-}
+/// More sides than this could not be alive together.
+const MOST_SIDES: usize = 256;
 
-impl Variant {
-    /// What its files in the folder are called, before their extensions.
-    pub fn file_stem(&self) -> String {
-        match &self.condition {
-            Some(condition) => format!("{}@{condition}", self.label),
-            None => self.label.clone(),
-        }
-    }
-}
-
-/// What tells these variants apart.
-pub(crate) fn told_apart_by(variants: &[Variant]) -> By {
-    let are_nmt_modes =
-        variants.iter().all(|variant| variant.jvm_args == [[Nmt::FLAG, &variant.label].concat()]);
+/// What tells these sides apart.
+pub(crate) fn told_apart_by(sides: &[Side]) -> By {
+    let are_nmt_modes = sides.iter().all(|side| side.jvm_flags == [[Nmt::FLAG, &side.label].concat()]);
     if are_nmt_modes { By::Nmt } else { By::File }
 }
 
@@ -71,8 +42,29 @@ pub(crate) fn is_label(label: &str) -> bool {
 pub(crate) struct Case {
     #[serde(flatten)]
     pub id: Identity,
-    /// The variants whose jars have it, by index.
-    pub variants: Vec<usize>,
+    /// The sides that have it, by their indices in rising order.
+    #[serde(rename = "variants")]
+    pub sides: Vec<usize>,
+    /// Why it has no forks, if it has none for a reason. It then gets no round and gives no row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_measured: Option<Omission>,
+}
+
+/// Why a case of the plan was not measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Omission {
+    /// The run was stopped before it came to the case. The gate cannot pass, and resuming measures it.
+    NotReached,
+}
+
+impl Omission {
+    /// A clause that follows "because".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotReached => "the run was stopped first",
+        }
+    }
 }
 
 impl Case {
@@ -90,7 +82,8 @@ impl Case {
 pub(crate) struct Failure {
     #[serde(flatten)]
     pub id: Identity,
-    pub variant: usize,
+    #[serde(rename = "variant")]
+    pub side: usize,
     pub vm_options: Option<String>,
     pub reason: String,
 }
@@ -120,13 +113,13 @@ pub(crate) struct Fallback {
 pub(crate) struct Manifest {
     #[serde(rename = "jmhstat_run")]
     pub version: u64,
-    pub variants: Vec<Variant>,
+    #[serde(rename = "variants")]
+    pub sides: Vec<Side>,
     pub baseline: String,
     pub jmh_args: Vec<String>,
-    /// A checksum of the environment variables that give every JVM options, if any was set. Their values
-    /// can hold passwords.
+    /// Empty before version 3.
     #[serde(default)]
-    pub java_options_sha256: Option<String>,
+    pub fingerprint: Fingerprint,
     /// The metrics that `--memory` added.
     #[serde(default)]
     pub memory_metrics: Vec<String>,
@@ -167,12 +160,13 @@ impl Manifest {
 
     /// Whether every index points somewhere, and no label could lead out of the folder.
     fn is_sound(&self) -> bool {
-        let of_cases = self.cases.iter().flat_map(|case| &case.variants);
-        let mut variant_indices = of_cases.chain(self.failures.iter().map(|failure| &failure.variant));
-        let mut labels =
-            self.variants.iter().flat_map(|variant| variant.condition.iter().chain([&variant.label]));
+        let of_cases = self.cases.iter().flat_map(|case| &case.sides);
+        let mut side_indices = of_cases.chain(self.failures.iter().map(|failure| &failure.side));
+        let mut labels = self.sides.iter().flat_map(|side| side.condition.iter().chain([&side.label]));
         let limits = self.stopping.limits();
-        variant_indices.all(|&index| index < self.variants.len())
+        side_indices.all(|&index| index < self.sides.len())
+            && self.sides.len() <= MOST_SIDES
+            && self.cases.iter().all(|case| case.sides.is_sorted_by(|earlier, later| earlier < later))
             && self.fallbacks.iter().all(|fallback| fallback.case < self.cases.len())
             && labels.all(|label| is_label(label))
             && limits[0] >= StoppingRule::FEWEST_FORKS
@@ -182,13 +176,13 @@ impl Manifest {
 
     /// The variants' labels, each once.
     pub fn labels(&self) -> OrderedSet<&str> {
-        self.variants.iter().map(|variant| variant.label.as_str()).collect()
+        self.sides.iter().map(|side| side.label.as_str()).collect()
     }
 
     /// `options`, with the run's variants, baseline and metrics of memory wherever it has none.
     pub fn complete(&self, mut options: Options) -> Options {
         options.metrics.extend(self.memory_metrics.iter().cloned());
-        let by = told_apart_by(&self.variants);
+        let by = told_apart_by(&self.sides);
         if options.by.as_ref().is_some_and(|chosen| *chosen != by && *chosen != By::File) {
             return options;
         }

@@ -1,9 +1,12 @@
 //! The folder that a run leaves: how it is laid out, read and written.
 //!
-//! It holds a [manifest], and for each variant JMH's JSON with one record for each fork, and JMH's log.
+//! It holds a [manifest], and for each side JMH's JSON with one record for each fork, and JMH's log.
 //! It holds no verdict. Those follow from the [forks] and the stopping rule whenever they are wanted,
 //! so a run can be resumed, and judged again anywhere. Nothing here starts a JVM.
 
+#[cfg(feature = "cli")]
+pub(crate) mod causes;
+mod fingerprint;
 mod forks;
 mod manifest;
 mod turn;
@@ -11,12 +14,13 @@ mod turn;
 mod writer;
 
 pub(crate) use forks::Forks;
-pub(crate) use manifest::Manifest;
+pub(crate) use manifest::{Manifest, Omission};
 pub(crate) use turn::Turn;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    manifest::{Case, Failure, Fallback, VERSION, Variant, is_label, is_label_char, told_apart_by},
-    writer::{FinishedFork, FolderWriter},
+    fingerprint::{Aspect, Fingerprint},
+    manifest::{Case, Failure, Fallback, VERSION, is_label, is_label_char, told_apart_by},
+    writer::{Destination, FinishedFork, FolderWriter},
 };
 
 use crate::compare::{Report, compare};
@@ -26,9 +30,13 @@ use crate::model::{Entry, Note, NoteCode, Results, words};
 use crate::policy::Options;
 use crate::read::{RUN_KEY, RUN_MANIFEST, Reader};
 use forks::CaseIndex;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const LOGS: &str = "logs";
+
+/// The largest manifest, in MiB. That is room for some 50,000 cases.
+const LARGEST_MANIFEST: u64 = 16;
 
 /// The folder that `jmhstat run` measured into.
 ///
@@ -76,7 +84,7 @@ impl RunFolder {
         if !file.is_file() {
             return Ok(None);
         }
-        let text = String::from_utf8_lossy(&std::fs::read(&file).map_err(Error::io(&file))?).into_owned();
+        let text = String::from_utf8_lossy(&read_at_most(&file, LARGEST_MANIFEST)?).into_owned();
         // An empty one is taken for a run's, or its variants would be read as one input.
         if !text.contains(RUN_KEY) && !text.is_empty() {
             return Ok(None);
@@ -94,11 +102,14 @@ impl RunFolder {
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
         }
         let run = self.path.canonicalize().map_err(Error::io(&self.path))?;
+        let has_unreached =
+            self.manifest.cases.iter().any(|case| case.not_measured == Some(Omission::NotReached));
         for input in &mut inputs {
-            input.unfinished = !self.manifest.finished;
+            input.unfinished = !self.manifest.finished || has_unreached;
             input.stopping.iter_mut().for_each(|rule| rule.runs.push(run.clone()));
         }
         inputs[0].notes = self.notes_on_fallbacks();
+        inputs[0].notes.extend(self.notes_on_omissions());
         if self.manifest.version < manifest::VERSION {
             let message = "an earlier jmhstat measured this run. It is judged by today's rule, so a verdict may \
                            differ from the one that the run gave, and `jmhstat run` cannot add forks to it";
@@ -109,15 +120,15 @@ impl RunFolder {
 
     pub(crate) fn forks(&self, with_profiles: bool) -> Result<Forks> {
         let (mut forks, index) = (Forks::new(&self.manifest), CaseIndex::new(&self.manifest));
-        for variant in 0..self.manifest.variants.len() {
-            for entry in self.entries(variant, with_profiles)? {
-                let Some(case) = index.find(variant, &entry.id) else {
+        for side in 0..self.manifest.sides.len() {
+            for entry in self.entries(side, with_profiles)? {
+                let Some(case) = index.find(side, &entry.id) else {
                     let cause = format!("{} is not among the run's benchmarks", entry.id);
                     return Err(
-                        Error::new(ErrorKind::Malformed, cause).in_file(self.results_file(variant).display())
+                        Error::new(ErrorKind::Malformed, cause).in_file(self.results_file(side).display())
                     );
                 };
-                forks.add(case, variant, [entry]);
+                forks.add(case, side, [entry]);
             }
         }
         // Of a finished run, what is absent was lost, and must not shrink the gate.
@@ -128,11 +139,11 @@ impl RunFolder {
         Ok(forks)
     }
 
-    /// One variant's forks in the order in which they ran, and then its failures.
-    fn entries(&self, variant: usize, with_profiles: bool) -> Result<Vec<Entry>> {
-        let mut entries = entries_if_any(&self.results_file(variant))?;
+    /// One side's forks in the order in which they ran, and then its failures.
+    fn entries(&self, side: usize, with_profiles: bool) -> Result<Vec<Entry>> {
+        let mut entries = entries_if_any(&self.results_file(side))?;
         if with_profiles && self.manifest.jmh_args.iter().any(|argument| argument.contains("-prof")) {
-            let logged = entries_if_any(&self.log_file(variant))?;
+            let logged = entries_if_any(&self.log_file(side))?;
             let mut logged: OrderedMap<_, _> = group_by(logged, |entry| entry.id.clone())
                 .into_iter()
                 .map(|(id, forks)| (id, forks.into_iter()))
@@ -147,7 +158,7 @@ impl RunFolder {
                 );
             }
         }
-        let failures = self.manifest.failures.iter().filter(|failure| failure.variant == variant);
+        let failures = self.manifest.failures.iter().filter(|failure| failure.side == side);
         entries.extend(failures.map(manifest::Failure::entry));
         Ok(entries)
     }
@@ -166,7 +177,7 @@ impl RunFolder {
             };
             let note = Note::new(
                 NoteCode::LongTurns,
-                format!("the variants {how}, and not short turns, because {reason}"),
+                format!("the sides {how}, and not short turns, because {reason}"),
             );
             if fallbacks.len() == self.manifest.cases.len() {
                 return note;
@@ -179,16 +190,41 @@ impl RunFolder {
         notes.collect()
     }
 
-    fn results_file(&self, variant: usize) -> PathBuf {
-        self.path.join(format!("{}.json", self.manifest.variants[variant].file_stem()))
+    /// Says once for each reason which cases were not measured.
+    fn notes_on_omissions(&self) -> impl Iterator<Item = Note> {
+        let omitted = self.manifest.cases.iter().filter_map(|case| Some((case.not_measured?, &case.id)));
+        group_by(omitted, |(omission, _)| *omission).into_iter().map(|(omission, cases)| {
+            let names = words::listed(cases.iter().map(|(_, id)| id), 5);
+            Note::new(NoteCode::NotMeasured, format!("not measured, because {}: {names}", omission.reason()))
+        })
     }
 
-    fn log_file(&self, variant: usize) -> PathBuf {
-        self.path.join(LOGS).join(format!("{}.log", self.manifest.variants[variant].file_stem()))
+    fn results_file(&self, side: usize) -> PathBuf {
+        self.path.join(format!("{}.json", self.manifest.sides[side].name()))
+    }
+
+    fn log_file(&self, side: usize) -> PathBuf {
+        self.path.join(LOGS).join(format!("{}.log", self.manifest.sides[side].name()))
     }
 }
 
-/// A variant has no files until its first fork has ended.
+/// The whole of one of the folder's files, unless it has more than `limit` MiB.
+fn read_at_most(file: &Path, limit: u64) -> Result<Vec<u8>> {
+    let opened = std::fs::File::open(file).map_err(Error::io(file))?;
+    let size = opened.metadata().map_err(Error::io(file))?.len();
+    let mut bytes = Vec::new();
+    if size <= limit << 20 {
+        // A device has no size, and may have no end.
+        opened.take((limit << 20) + 1).read_to_end(&mut bytes).map_err(Error::io(file))?;
+    }
+    if size.max(bytes.len() as u64) > limit << 20 {
+        let cause = format!("is larger than the limit of {limit} MiB");
+        return Err(Error::new(ErrorKind::Malformed, cause).in_file(file.display()));
+    }
+    Ok(bytes)
+}
+
+/// A side has no files until its first fork has ended.
 fn entries_if_any(file: &Path) -> Result<Vec<Entry>> {
     if file.exists() { Ok(Reader::new().open(file)?.entries) } else { Ok(Vec::new()) }
 }

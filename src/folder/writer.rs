@@ -3,27 +3,60 @@
 //! Every file but the logs is replaced atomically. The files of a round are all written out before the
 //! first is moved into place, and a round that was still cut in two is completed when the run resumes.
 
-use super::manifest::{Failure, Fallback, Manifest};
-use super::{LOGS, RunFolder};
+use super::manifest::{Failure, Fallback, Manifest, Omission};
+use super::{LOGS, RunFolder, read_at_most};
+use crate::digest::digest;
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Staged;
+use crate::file::{Staged, create_ignored_folder};
 use crate::read::RUN_MANIFEST;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Where the files of running forks lie. Whatever a killed run left there is removed.
 const SCRATCH: &str = ".scratch";
 
+/// Where profilers leave their files.
+const PROFILES: &str = "profiles";
+
+/// The largest file of one side's results that forks are added to, in MiB.
+const LARGEST_RESULTS: u64 = 256;
+
+/// How many digits tell apart the folders that have the same labels.
+const DIGITS: usize = 8;
+
+/// Where a run is kept.
+#[derive(Clone, Debug)]
+pub(crate) enum Destination {
+    Folder(PathBuf),
+    /// In a folder within this one, which is named after the measurement. `run --git main` is repeated after
+    /// every edit: without a change to a class it finds the same folder and resumes, and otherwise it gets a new one.
+    Within(PathBuf),
+}
+
+impl Destination {
+    /// The folder of the run that `manifest` describes.
+    pub fn folder_for(&self, manifest: &Manifest) -> Result<PathBuf> {
+        let parent = match self {
+            Self::Folder(path) => return Ok(path.clone()),
+            Self::Within(parent) => parent,
+        };
+        create_ignored_folder(parent)?;
+        let identity = serde_json::to_vec(&(&manifest.fingerprint, manifest.turn)).map_err(Error::usage)?;
+        let labels = Vec::from_iter(manifest.labels()).join("-");
+        Ok(parent.join(format!("{labels}-{}", &digest([identity])[..DIGITS])))
+    }
+}
+
 /// What one start of JMH left.
 pub(crate) struct FinishedFork {
-    pub variant: usize,
+    pub side: usize,
     /// In JMH's JSON.
     pub records: Vec<Value>,
     pub failures: Vec<Failure>,
-    pub log: Vec<u8>,
+    /// The file with JMH's output.
+    pub log: PathBuf,
 }
 
 /// A run folder that no other process writes to while this lives.
@@ -59,6 +92,12 @@ impl FolderWriter {
         self.folder.path.join(SCRATCH)
     }
 
+    /// A directory for the files that profilers write in one fork.
+    pub fn profile_directory(&self, side: usize, case: usize, round: usize) -> PathBuf {
+        let of_side = self.folder.path.join(PROFILES).join(self.folder.manifest.sides[side].name());
+        of_side.join(format!("case-{case}-round-{round}"))
+    }
+
     fn remove_scratch(&self) {
         // It may not exist, and what cannot be removed does no harm.
         let _ = fs::remove_dir_all(self.scratch());
@@ -71,12 +110,13 @@ impl FolderWriter {
             files.push(self.staged_manifest()?);
         }
         for fork in forks.iter().filter(|fork| !fork.records.is_empty()) {
-            files.push(with_more_records(&self.folder.results_file(fork.variant), &fork.records)?);
+            files.push(with_more_records(&self.folder.results_file(fork.side), &fork.records)?);
         }
         for fork in forks {
-            let path = self.folder.log_file(fork.variant);
+            let path = self.folder.log_file(fork.side);
             let log = File::options().append(true).create(true).open(&path);
-            log.and_then(|mut log| log.write_all(&fork.log)).map_err(Error::io(&path))?;
+            log.and_then(|mut log| std::io::copy(&mut File::open(&fork.log)?, &mut log))
+                .map_err(Error::io(&path))?;
         }
         files.into_iter().try_for_each(Staged::commit)
     }
@@ -86,7 +126,11 @@ impl FolderWriter {
         self.staged_manifest()?.commit()
     }
 
-    pub fn set_finished(&mut self, finished: bool) -> Result<()> {
+    /// Records how the measuring ended, and which cases it never came to.
+    pub fn end(&mut self, finished: bool, unreached: impl IntoIterator<Item = usize>) -> Result<()> {
+        for case in unreached {
+            self.folder.manifest.cases[case].not_measured = Some(Omission::NotReached);
+        }
         self.folder.manifest.finished = finished;
         self.staged_manifest()?.commit()
     }
@@ -108,12 +152,12 @@ impl Drop for FolderWriter {
 impl RunFolder {
     fn has_forks(&self) -> bool {
         !self.manifest.failures.is_empty()
-            || (0..self.manifest.variants.len()).any(|variant| self.results_file(variant).exists())
+            || (0..self.manifest.sides.len()).any(|side| self.results_file(side).exists())
     }
 
     /// Whether `file` is, or would become, one of the files that hold this run.
     pub(crate) fn keeps_data_in(&self, file: &Path) -> bool {
-        let results = (0..self.manifest.variants.len()).map(|variant| self.results_file(variant));
+        let results = (0..self.manifest.sides.len()).map(|side| self.results_file(side));
         // Some file systems take no notice of case.
         let wanted = resolved(file);
         results
@@ -155,9 +199,8 @@ fn lock(folder: &Path) -> Result<File> {
 
 /// The JSON array in `file`, with `records` after those that it has.
 fn with_more_records(file: &Path, records: &[Value]) -> Result<Staged> {
-    let text =
-        if file.exists() { fs::read_to_string(file).map_err(Error::io(file))? } else { "[]".to_owned() };
-    let earlier: Vec<&RawValue> = serde_json::from_str(&text)
+    let text = if file.exists() { read_at_most(file, LARGEST_RESULTS)? } else { b"[]".to_vec() };
+    let earlier: Vec<&RawValue> = serde_json::from_slice(&text)
         .map_err(|cause| Error::new(ErrorKind::Malformed, cause).in_file(file.display()))?;
     let all: Vec<String> =
         earlier.iter().map(ToString::to_string).chain(records.iter().map(Value::to_string)).collect();

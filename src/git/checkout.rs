@@ -15,7 +15,7 @@ use tempfile::TempDir;
 const SUBMODULE: &[u8] = b"160000 commit ";
 
 /// Dropping this removes the copy.
-pub(super) struct Checkout {
+pub(crate) struct Checkout {
     directory: TempDir,
 }
 

@@ -4,12 +4,13 @@
 //! refreshes the index as a side effect.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::process::{self, command_line};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 /// Git sets these for its hooks. They would point every git that we start, in whatever directory,
 /// at the user's repository and index.
-pub(super) const LOCATION_VARIABLES: [&str; 5] =
+pub(crate) const LOCATION_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
 
 /// Settings under which reading a repository could write to it, or start a process that stays.
@@ -43,6 +44,15 @@ impl Commit {
         })
     }
 
+    /// The user's `name` for it, and its hash unless that is the name.
+    pub fn describe(&self, name: &str) -> String {
+        if self.hash.starts_with(name) {
+            self.short_hash().to_owned()
+        } else {
+            format!("{name} ({})", self.short_hash())
+        }
+    }
+
     pub fn short_hash(&self) -> &str {
         self.hash.get(..SHORT_HASH).unwrap_or(&self.hash)
     }
@@ -53,7 +63,7 @@ pub(crate) struct Repository {
     /// The top of the working tree.
     pub(super) root: PathBuf,
     /// The directory in which jmhstat was started, relative to the root.
-    pub(super) start: PathBuf,
+    pub start: PathBuf,
 }
 
 impl Repository {
@@ -92,7 +102,7 @@ impl Repository {
     }
 
     /// The commits that `git log` lists for `arguments`.
-    pub(super) fn log(&self, arguments: &[&str]) -> Result<Vec<Commit>> {
+    pub fn log(&self, arguments: &[&str]) -> Result<Vec<Commit>> {
         let options = ["log", "-z", "--no-show-signature", "--encoding=UTF-8", Commit::FORMAT];
         let text = self.text(&[&options, arguments, &["--"]].concat())?;
         Ok(text.split('\0').filter_map(Commit::parse).collect())
@@ -153,15 +163,11 @@ impl Repository {
 
 /// Runs a git command, and returns what it printed.
 pub(super) fn output(git: &mut Command) -> Result<Vec<u8>> {
-    let Output { status, stdout, stderr } =
-        git.output().map_err(|cause| Error::new(ErrorKind::Io, format!("git cannot be started: {cause}")))?;
-    if status.success() {
-        return Ok(stdout);
+    let done = process::output(git, "install git")?;
+    if done.status.success() {
+        return Ok(done.stdout);
     }
-    Err(Error::new(
-        ErrorKind::Io,
-        format!("git failed ({status}): {}", String::from_utf8_lossy(&stderr).trim()),
-    ))
+    Err(Error::new(ErrorKind::Io, format!("git failed ({}): {}", done.status, done.stderr.trim())))
 }
 
 /// The records of git's output under `-z`.
@@ -177,10 +183,4 @@ pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
 #[cfg(not(unix))]
 pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
-}
-
-/// The words as a command that can be pasted into a shell.
-pub(crate) fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let words: Vec<_> = words.into_iter().collect();
-    shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
 }

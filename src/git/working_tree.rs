@@ -3,9 +3,8 @@
 //! They are the files that git tracks, and those that it neither tracks nor ignores. They are copied
 //! before they are built, so that the user can go on editing.
 
-use super::digest::digest;
-use super::project::is_build_output;
 use super::repository::{Repository, output, path_from, records};
+use crate::digest::digest;
 use crate::error::{Error, Result};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -15,10 +14,12 @@ use std::path::{Path, PathBuf};
 /// `git status --porcelain` puts two letters and a space before each path.
 const STATUS_PREFIX: usize = 3;
 
-pub(super) struct WorkingTree<'a> {
+pub(crate) struct WorkingTree<'a> {
     pub repository: &'a Repository,
     /// The files and folders that jmhstat itself writes, as canonical paths.
     pub outputs: &'a [PathBuf],
+    /// Tells, of the root and a file within it, whether a build wrote that file.
+    pub is_build_output: fn(&Path, &Path) -> bool,
 }
 
 impl WorkingTree<'_> {
@@ -42,7 +43,7 @@ impl WorkingTree<'_> {
         let root = self.repository.root.canonicalize().map_err(Error::io(&self.repository.root))?;
         let mut files = self.repository.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
         files.retain(|file| {
-            !is_build_output(&root, file)
+            !(self.is_build_output)(&root, file)
                 && !self.outputs.iter().any(|output| root.join(file).starts_with(output))
         });
         Ok(files)
@@ -63,8 +64,7 @@ impl WorkingTree<'_> {
             } else if metadata.is_file() {
                 copy_file(&from, &to, &metadata).map_err(Error::io(&from))?
             } else if from.join(".git").exists() {
-                WorkingTree { repository: &Repository::with_root(&from), outputs: self.outputs }
-                    .copy_to(&to)?
+                WorkingTree { repository: &Repository::with_root(&from), ..*self }.copy_to(&to)?
             } else {
                 continue;
             };

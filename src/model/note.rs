@@ -72,6 +72,7 @@ pub(crate) enum NoteCode {
 
     // About measuring.
     LongTurns,
+    NotMeasured,
     OlderRun,
 
     // About a history.

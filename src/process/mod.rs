@@ -1,11 +1,24 @@
 //! Starts other programs, and makes sure that they end when jmhstat does.
 //!
-//! A JVM or a build that outlives jmhstat would disturb the next measurement. So each long-running
-//! program is a [`ProcessTree`], which ends with everything that it started. Whoever waits for one
-//! does so through a [`Stop`], which ends the wait at Ctrl-C or at a time limit.
+//! Every program is started as a [`Process`], which logs its command for `--verbose`. A JVM or a build that
+//! outlives jmhstat would disturb the next measurement, so each ends with everything that it started. Whoever
+//! waits for one does so through a [`Stop`], which ends the wait at Ctrl-C or at a time limit. [`output`] is
+//! for a short command whose answer is wanted.
 
+mod running;
 mod stop;
-mod tree;
 
+pub(crate) use running::{Process, output, read_output};
 pub(crate) use stop::Stop;
-pub(crate) use tree::ProcessTree;
+
+/// Hears how long work is going. Nothing below `cli` prints.
+pub(crate) trait Reporter {
+    /// One line, which may hold users' text.
+    fn say(&self, line: &str);
+}
+
+/// The words as a command that can be pasted into a shell.
+pub(crate) fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let words: Vec<_> = words.into_iter().collect();
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}

@@ -2,14 +2,16 @@
 
 use crate::error::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
+
+/// Signals are sent to the whole process, so there is one of these.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// A command makes one of these, and lends it to each measurement and build that it starts.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {
-    interrupted: Arc<AtomicBool>,
     deadline: Option<Instant>,
 }
 
@@ -23,15 +25,14 @@ impl Stop {
     /// which a run survives as it does any other kill.
     pub fn on_signals(time_limit: Option<Duration>) -> Result<Self> {
         let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        let stop = Self { deadline, ..Self::default() };
         for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, stop.interrupted.clone())?;
+            signal_hook::flag::register(signal, INTERRUPTED.clone())?;
         }
-        Ok(stop)
+        Ok(Self { deadline })
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        INTERRUPTED.load(Ordering::Relaxed)
     }
 
     /// The time until the limit, if there is one.

@@ -11,6 +11,7 @@ mod git;
 mod growth;
 mod guesses;
 mod history;
+mod layers;
 mod layouts;
 mod manual;
 mod measuring;
@@ -26,6 +27,8 @@ mod reports;
 mod robustness;
 mod round_trip;
 mod side_by_side;
+#[cfg(unix)]
+mod stand_in;
 mod statistics;
 mod stored;
 mod turns;

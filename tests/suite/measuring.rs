@@ -140,31 +140,6 @@ fn a_profilers_metric_is_gated() {
 
 #[test]
 #[ignore = "needs Java"]
-fn a_killed_run_resumes_and_no_other_joins_it() {
-    let (dir, _alone) = lab();
-    let line = format!("{SLOWER} -- sleeping");
-    let mut first = start(&dir, &line);
-    wait_until(|| !forks(&dir, "a").is_empty() && !forks(&dir, "b").is_empty());
-    first.kill().unwrap();
-    first.wait().unwrap();
-    let saved = forks(&dir, "a");
-
-    dir.run("gate jmhstat-run --budget 10000").ends(2, &["unfinished"]);
-    dir.run(&format!("{line} -i 4")).ends(2, &["other JMH arguments"]);
-    dir.run(&line.replace("=40", "=41")).ends(2, &["other variants"]);
-    let dir = dir.with("c.jar", [b"#!".to_vec(), std::fs::read(&*JAR).unwrap()].concat());
-    dir.run(&line.replace("b.jar", "c.jar")).ends(2, &["another jar"]);
-    dir.run(&line.replace("--max-forks 4", "--turn fork")).ends(2, &["another --turn"]);
-    Ran::from(dir.command(&line).env("JAVA_TOOL_OPTIONS", "-Dother=1").output().unwrap())
-        .ends(2, &["JAVA_TOOL_OPTIONS"]);
-    assert_eq!(forks(&dir, "a"), saved);
-
-    dir.run(&line).ends(1, &["going on from", "REGRESSED"]);
-    assert!(forks(&dir, "a").starts_with(&saved) && forks(&dir, "a").len() == forks(&dir, "b").len());
-}
-
-#[test]
-#[ignore = "needs Java"]
 fn a_jar_that_is_rebuilt_in_mid_run_stops_it() {
     let (dir, _alone) = lab();
     let run = start(&dir, &format!("{SLOWER} -- sleeping"));
@@ -198,7 +173,7 @@ fn ctrl_c_ends_the_jvms_and_reports_what_there_is() {
 #[ignore = "needs Java"]
 fn what_keeps_jmh_from_running_is_said_plainly() {
     let (dir, _alone) = lab();
-    dir.run("run b.jar --nmt --java absent/java").ends(2, &["absent/java", "Install a JDK"]);
+    dir.run("run b.jar --nmt --java absent/java").ends(2, &["absent/java", "install a JDK"]);
     dir.run("run b.jar --nmt -- noSuchThing").ends(2, &["no benchmark matches"]);
     dir.run("run b.jar --nmt -- sleeping -p size=1").ends(2, &["-p size"]);
     dir.run("run b.jar --variant a= --variant b=-XX:+NoSuchFlag -- sleeping").ends(1, &["FAILED"]);
@@ -220,21 +195,6 @@ fn what_keeps_jmh_from_running_is_said_plainly() {
 
 #[test]
 #[ignore = "needs Java"]
-fn a_higher_limit_adds_forks_to_a_finished_run() {
-    let (dir, _alone) = lab();
-    // No interval ends below a threshold of zero unless the candidate is faster, so the row stays open.
-    let line = "run b.jar --variant a= --variant b=-Dsleep=6 --budget 19% --fail-on inconclusive,suspect --fork-noise 900%";
-    dir.run(&format!("{line} --max-forks 3 -- sleeping")).ends(1, &[]);
-    let saved = forks(&dir, "b");
-    dir.run(&format!("{line} -- sleeping")).ends(1, &[]);
-    assert_eq!(forks(&dir, "b"), saved);
-    dir.run(&format!("{line} --max-forks 4 -- sleeping")).ends(1, &["round 4"]);
-    assert!(forks(&dir, "b").starts_with(&saved) && forks(&dir, "b").len() == 4);
-    dir.run(&format!("{line} --max-forks 3 -- sleeping")).ends(2, &["a higher --max-forks"]);
-}
-
-#[test]
-#[ignore = "needs Java"]
 fn names_and_flags_arrive_whole_in_any_locale_and_environment() {
     let (dir, _alone) = lab();
     let flags = r#"--variant a=-Dsleep=5 --variant b=-Dsleep=40 -- größe parameterised -bm avg -t1 -jvmArgsPrepend '-Dpath=C:\data'"#;
@@ -252,26 +212,6 @@ fn names_and_flags_arrive_whole_in_any_locale_and_environment() {
     assert_eq!(column(&report["comparisons"], "/params/word"), json!(["straße", "weg"]));
     assert_eq!(verdicts(&report), json!(["regressed", "regressed"]));
     assert_eq!(forks(&dir, "b")[0]["jvmArgs"][1], r"-Dpath=C:\data");
-}
-
-#[test]
-#[ignore = "needs Java"]
-fn a_thin_jar_is_listed_and_checksummed_through_its_class_path() {
-    let (dir, _alone) = lab();
-    let dir = dir.with("thin.txt", "Class-Path: b.jar classes/\n").with("classes/Code.class", "one");
-    assert!(
-        Command::new("jar")
-            .args(["cfm", "thin.jar", "thin.txt"])
-            .current_dir(dir.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
-    let line = format!("{} --report jmhstat-run/report.md -- sleeping", SLOWER.replace("b.jar", "thin.jar"));
-    dir.run(&line.replace("report.md", "b.json")).ends(2, &["b.json", "keeps its measurements"]);
-    dir.run(&line).ends(1, &[]);
-    assert!(dir.read("jmhstat-run/report.md").contains("FAILED"));
-    dir.with("classes/Code.class", "two").run(&line).ends(2, &["Class-Path"]);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_run_folder_of_version_1_is_judged_by_todays_rule_with_a_note() {
 /// and 0.44968. Against the budget, the one-sided p is 0.00044641, and this look has 0.0703125 of α.
 #[test]
 fn a_run_folder_of_version_2_gives_its_verdicts() {
-    let report = jmhstat("gate tests/fixtures/run-2 --format json").ends(1, &[]).json();
+    let report = jmhstat("gate tests/fixtures/run-2 --format json").ends(1, &["older-run"]).json();
     assert_eq!(verdicts(&report), json!(["regressed", "failed"]));
     assert_eq!(report["settings"]["sequential"], json!({"max_forks": 4, "comparisons": 2, "rule": 2}));
     let row = &report["comparisons"][0];
@@ -53,6 +53,16 @@ fn a_run_folder_that_lost_a_file_or_is_from_the_future_is_refused() {
     dir.with("r/manifest.json", stored("manifest.json").replace("run\": 1", "run\": 99"))
         .run("gate r")
         .ends(2, &["upgrade"]);
+}
+
+#[test]
+fn a_file_of_a_run_folder_that_is_past_its_limit_is_not_read() {
+    let dir = repeated(1.0).with("causes/profiles.json", "");
+    let grow = |name: &str| std::fs::File::create(dir.path(name)).unwrap().set_len(2 << 30).unwrap();
+    grow("causes/profiles.json");
+    dir.run("gate .").ends(1, &["no causes are named", "larger than the limit of 64 MiB"]);
+    grow("manifest.json");
+    dir.run("gate .").ends(2, &["manifest.json: is larger than the limit of 16 MiB"]);
 }
 
 #[test]

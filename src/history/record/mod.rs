@@ -1,10 +1,8 @@
 //! Adds a run to a history, which is just a directory of result files.
 //!
-//! The file's name holds the time and the commit, and its content is [JMH's own JSON](jmh_json). It is
+//! The file's name holds the time and the commit, and its content is [JMH's own JSON](crate::jmh::record). It is
 //! written under a hidden name and then given its real one in a step that fails if that name is taken. So
 //! a reader never sees half a run, and two jobs that record at once cannot overwrite each other.
-
-mod jmh_json;
 
 use super::read::{self, HASH_LENGTHS};
 use crate::error::{Error, ErrorKind, Result};
@@ -148,7 +146,7 @@ impl Recording {
         let records = self.without_copies().enumerate().map(|(index, (entry, text))| {
             match (text, self.is_cut_off && index == 0) {
                 (Some(text), false) => text.clone(),
-                (_, is_cut_off) => jmh_json::record(entry, is_cut_off),
+                (_, is_cut_off) => crate::jmh::record::of_entry(entry, is_cut_off),
             }
         });
         format!("[\n    {}\n]\n", records.collect::<Vec<_>>().join(",\n    "))

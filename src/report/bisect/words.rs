@@ -1,10 +1,11 @@
 //! What a bisection's report says, as plain text that is not yet laid out or escaped.
 
 use crate::bisect::{Bisection, Conclusion, Culprit, Outcome};
-use crate::git::{Commit, command_line};
+use crate::git::Commit;
 use crate::group::{OrderedMap, OrderedSet, group_by};
 use crate::model::SCORE;
 use crate::model::words::counted;
+use crate::process::command_line;
 use crate::report::figures::{self, Scale};
 use crate::report::labels::qualifiers;
 use crate::report::prose;

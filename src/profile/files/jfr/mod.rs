@@ -7,12 +7,14 @@
 mod events;
 
 use super::Sampled;
+use crate::jvm::jdk;
 use crate::model::{Profile, Quantity, Stacks, frame};
+use crate::process;
 use events::{Event, Kind, Recording};
 use foldhash::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
@@ -50,18 +52,7 @@ pub(crate) fn read(path: &Path, tool: Option<&Path>, window: Window) -> Result<S
     if !is_recording(path) {
         return Err("it is not a flight recording".to_owned());
     }
-    Ok(profiles(&print(path, &tool.map_or_else(find_tool, Path::to_owned))?, window))
-}
-
-/// The `jfr` of `JAVA_HOME`, or else that of a `java` on the `PATH`.
-fn find_tool() -> PathBuf {
-    let [java_name, jfr_name] = ["java", "jfr"].map(|name| format!("{name}{}", std::env::consts::EXE_SUFFIX));
-    let in_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(&java_name));
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&search_path).map(|folder| folder.join(&java_name));
-    let javas = in_home.into_iter().chain(on_path);
-    let mut tools = javas.filter_map(|java| Some(java.canonicalize().ok()?.with_file_name(&jfr_name)));
-    tools.find(|tool| tool.is_file()).unwrap_or_else(|| jfr_name.clone().into())
+    Ok(profiles(&print(path, &tool.map_or_else(|| jdk::default_tool("jfr"), Path::to_owned))?, window))
 }
 
 /// Asks for text and not for JSON, which is twenty times as large: it describes the class loader and
@@ -72,17 +63,16 @@ fn print(path: &Path, tool: &Path) -> Result<Recording, String> {
     command.args(["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "-J-XX:TieredStopAtLevel=1"]);
     command.args(["print", "--stack-depth", STACK_DEPTH, "--events", &events::wanted()]);
     command.arg(std::path::absolute(path).map_err(|error| error.to_string())?);
-    let mut child = (command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
-        .map_err(|error| {
-            format!("the JDK's jfr command could not be run ({error}); set JAVA_HOME to a JDK, 11 or later")
-        })?;
-    let recording = child.stdout.take().map(|text| Recording::parse(BufReader::new(text)));
-    let ending = child.wait_with_output().map_err(|error| error.to_string())?;
-    match recording {
-        Some(Ok(recording)) if ending.status.success() => Ok(recording),
+    let remedy = "set JAVA_HOME to a JDK, 11 or later";
+    let ending = process::read_output(command.stdin(Stdio::null()), remedy, |text| {
+        Recording::parse(BufReader::new(text))
+    })
+    .map_err(|error| error.to_string())?;
+    match ending.stdout {
+        Ok(recording) if ending.status.success() => Ok(recording),
         _ => {
-            let said = String::from_utf8_lossy(&ending.stderr);
-            let complaint = said.lines().find(|line| !line.is_empty() && !line.starts_with("Picked up "));
+            let complaint =
+                ending.stderr.lines().find(|line| !line.is_empty() && !line.starts_with("Picked up "));
             Err(complaint.map_or_else(|| format!("jfr print ended with {}", ending.status), str::to_owned))
         }
     }

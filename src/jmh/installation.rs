@@ -1,0 +1,91 @@
+//! A class path with JMH on it, together with the JDK that runs it.
+
+use super::Arguments;
+use super::catalogue::{self, Declared};
+use crate::error::{Error, ErrorKind, Result};
+use crate::jvm::{ClassPath, Jdk, OVERRIDING_VARIABLE, Side, jdk};
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+
+/// Sides that differ only in their flags share one.
+pub(crate) struct Installation {
+    pub jdk: Jdk,
+    pub jdk_digest: String,
+    pub class_path: ClassPath,
+    pub declared: Vec<Declared>,
+    /// What `-lp` prints for the user's patterns.
+    pub listing: String,
+}
+
+impl Installation {
+    /// The installation of each side. Each distinct one is inspected once.
+    pub fn of_sides(sides: &[Side], arguments: &Arguments) -> Result<Vec<Rc<Self>>> {
+        let mut all: Vec<Rc<Self>> = Vec::new();
+        for side in sides {
+            let is_alike = |other: &Side| other.class_path == side.class_path && other.java == side.java;
+            let known = sides.iter().position(is_alike).and_then(|first| all.get(first)).cloned();
+            all.push(known.map_or_else(|| Self::inspect(side, arguments).map(Rc::new), Ok)?);
+        }
+        Ok(all)
+    }
+
+    fn inspect(side: &Side, arguments: &Arguments) -> Result<Self> {
+        let class_path = ClassPath::open(side.class_path.clone())?;
+        let declared = catalogue::declared(&class_path)?;
+        let jdk = Jdk::inspect(side.java.as_deref())?;
+        let unlisted = Self { jdk_digest: jdk.digest(), jdk, class_path, declared, listing: String::new() };
+        let listing = jdk::output(unlisted.host(None, &[])?.arg("-lp").args(&arguments.selection))?;
+        Ok(Self { listing, ..unlisted })
+    }
+
+    /// A command for JMH's own main class, whatever a jar's manifest names. It starts the host JVM, which
+    /// starts the fork and prints its results. `flags` are for the host alone.
+    pub(super) fn host(&self, helpers: Option<&Path>, flags: &[String]) -> Result<Command> {
+        let mut command = Command::new(&self.jdk.java);
+        // Under `LC_ALL=C`, JMH would print every character beyond ASCII as `?`.
+        command.args(["-Dfile.encoding=UTF-8", "-Dsun.stdout.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]);
+        // The host does little, and its optimising compiler would take time from the fork.
+        command.arg("-XX:TieredStopAtLevel=1").args(flags);
+        command.arg("-cp").arg(self.class_path.argument(helpers)?).arg("org.openjdk.jmh.Main");
+        command.env_remove(OVERRIDING_VARIABLE).stdin(Stdio::null());
+        Ok(command)
+    }
+
+    /// Takes the lock with which JMH keeps two of its runs from disturbing each other. Our own forks must
+    /// be alive together, so jmhstat holds it for all of them. `None` if the user told JMH to ignore it.
+    pub fn lock_out_other_jmh(&self) -> Result<Option<File>> {
+        if self.jdk.property("jmh.ignoreLock") == "true" {
+            return Ok(None);
+        }
+        let path = Path::new(self.jdk.property("java.io.tmpdir")).join("jmh.lock");
+        let file = open_for_all_users(&path).map_err(Error::io(&path))?;
+        if !try_lock_as_java_does(&file) {
+            let cause =
+                "another JMH is running and holds its lock; wait for it to end, then repeat the command";
+            return Err(Error::new(ErrorKind::Io, cause));
+        }
+        Ok(Some(file))
+    }
+}
+
+/// Like JMH, this leaves a lock file that any user can take next.
+fn open_for_all_users(path: &Path) -> std::io::Result<File> {
+    File::options().write(true).open(path).or_else(|_| {
+        let file = File::create(path)?;
+        #[cfg(unix)]
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))?;
+        Ok(file)
+    })
+}
+
+#[cfg(unix)]
+fn try_lock_as_java_does(file: &File) -> bool {
+    rustix::fs::fcntl_lock(file, rustix::fs::FlockOperation::NonBlockingLockExclusive).is_ok()
+}
+
+#[cfg(not(unix))]
+fn try_lock_as_java_does(file: &File) -> bool {
+    file.try_lock().is_ok()
+}

@@ -1,0 +1,148 @@
+package jmhstat;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.reflect.Method;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.Collections;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.profile.InternalProfiler;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.runner.IterationType;
+
+/**
+ * Makes a fork wait for its turn before each iteration.
+ *
+ * <p>JMH calls a profiler inside the fork and outside the timed region, which is all that this needs
+ * from it. It profiles nothing. The other end, and the lines that pass between the two, are described in
+ * {@code src/measure/turns/channel.rs}. It is compiled on the user's machine, so it keeps to Java 7.
+ */
+public final class TurnTaker implements InternalProfiler {
+    /** The exit code of a fork whose jmhstat has gone away. */
+    private static final int ABANDONED = 86;
+
+    private InputStream fromJmhstat;
+    private OutputStream toJmhstat;
+    private int measuredIterations;
+
+    @Override
+    public String getDescription() {
+        return "Lets the forks of jmhstat's sides take turns";
+    }
+
+    @Override
+    public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {
+        try {
+            if (toJmhstat == null) {
+                connect(benchmark);
+            }
+            send("ready " + nextTurn(iteration));
+            if (fromJmhstat.read() < 0) {
+                Runtime.getRuntime().halt(ABANDONED);
+            }
+        } catch (IOException lost) {
+            Runtime.getRuntime().halt(ABANDONED);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // JMH's interface declares the raw type.
+    public Collection<? extends Result> afterIteration(
+            BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
+        // An iteration that threw has no counts.
+        long operations = result.getMetadata() == null ? 0 : result.getMetadata().getMeasuredOps();
+        double calls = (double) operations * iteration.getBatchSize() / benchmark.getOpsPerInvocation();
+        try {
+            send("took " + calls / benchmark.getThreads() + " " + timedNanoseconds(benchmark, result, operations));
+        } catch (IOException lost) {
+            Runtime.getRuntime().halt(ABANDONED);
+        }
+        return Collections.<Result>emptyList();
+    }
+
+    /** For how long JMH's clock ran in each thread, as far as the score tells it, or else 0. */
+    private static double timedNanoseconds(BenchmarkParams benchmark, IterationResult result, long operations) {
+        if (operations == 0 || result.getRawPrimaryResults().isEmpty()) {
+            return 0;
+        }
+        double unit = benchmark.getTimeUnit().toNanos(1);
+        switch (benchmark.getMode()) {
+            case Throughput:
+                return unit * operations / result.getPrimaryResult().getScore();
+            case AverageTime:
+                return unit * operations / benchmark.getThreads() * result.getPrimaryResult().getScore();
+            default:
+                return 0;
+        }
+    }
+
+    private String nextTurn(IterationParams iteration) {
+        if (iteration.getType() == IterationType.WARMUP) {
+            return "warmup";
+        }
+        measuredIterations++;
+        return measuredIterations == iteration.getCount() ? "last" : "measurement";
+    }
+
+    private void connect(BenchmarkParams benchmark) throws IOException {
+        int port = Integer.parseInt(System.getenv("JMHSTAT_PORT"));
+        // The socket stays open until the JVM ends, which is how jmhstat learns that it has.
+        Socket socket = new Socket(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
+        socket.setTcpNoDelay(true);
+        fromJmhstat = socket.getInputStream();
+        toJmhstat = socket.getOutputStream();
+        send(System.getenv("JMHSTAT_SECRET"));
+        // Only Linux has this link, and only there is the number of any use.
+        send("process " + new File("/proc/self").getCanonicalFile().getName());
+        if (hasIterationFixtures(benchmark)) {
+            send("fixtures");
+        }
+    }
+
+    private void send(String line) throws IOException {
+        toJmhstat.write((line + "\n").getBytes(StandardCharsets.US_ASCII));
+    }
+
+    /** Whether any state that the benchmark uses is set up or torn down around each iteration. */
+    private static boolean hasIterationFixtures(BenchmarkParams benchmark) {
+        try {
+            ClassLoader loader = TurnTaker.class.getClassLoader();
+            String method = benchmark.generatedBenchmark();
+            Class<?> generated = Class.forName(method.substring(0, method.lastIndexOf('.')), false, loader);
+            // JMH generates a method for each state, which returns a subclass of it.
+            for (Method initializer : generated.getDeclaredMethods()) {
+                if (declaresIterationFixture(initializer.getReturnType())) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (ClassNotFoundException | LinkageError unknown) {
+            // Whole iterations are right for every benchmark.
+            return true;
+        }
+    }
+
+    private static boolean declaresIterationFixture(Class<?> state) {
+        for (Class<?> type = state; type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                Setup setup = method.getAnnotation(Setup.class);
+                TearDown tearDown = method.getAnnotation(TearDown.class);
+                if ((setup != null && setup.value() == Level.Iteration)
+                        || (tearDown != null && tearDown.value() == Level.Iteration)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

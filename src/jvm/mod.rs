@@ -1,0 +1,20 @@
+//! What a JVM is started from: a JDK, a class path and flags. Nothing here knows of JMH.
+//!
+//! A [`Side`] names them, and is plain data that a run folder stores. `Jdk` and `ClassPath` are what is found
+//! on this machine under those names, each with a digest that tells whether it is still the same.
+
+#[cfg(feature = "cli")]
+mod class_path;
+#[cfg(feature = "cli")]
+mod flags;
+#[cfg(feature = "cli")]
+pub(crate) mod jdk;
+mod side;
+
+pub(crate) use side::Side;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    class_path::ClassPath,
+    flags::{JavaOptions, OVERRIDING_VARIABLE, split_flags},
+    jdk::Jdk,
+};

@@ -1,0 +1,161 @@
+//! One comparison of sides, from its plan to its last round.
+
+use super::estimate::{self, Pace};
+use super::live::LiveSource;
+use super::plan::Plan;
+use super::progress::Progress;
+use super::request::Request;
+use super::resume;
+use super::round::RoundRunner;
+use super::schedule::Scheduler;
+use crate::compare::Report;
+use crate::error::{Error, Result};
+use crate::folder::{Case, Destination, FolderWriter, RunFolder};
+use crate::jvm::Jdk;
+use crate::model::{Entry, Identity, Results, words::counted};
+use crate::policy::Config;
+use crate::process::Stop;
+use std::time::Duration;
+
+/// One comparison of sides that is being measured into a run folder.
+pub(crate) struct Experiment<'s> {
+    scheduler: Scheduler,
+    source: LiveSource<'s>,
+}
+
+/// A fork that plays no part in any verdict, such as one that is profiled.
+pub(super) struct ExtraFork {
+    /// These follow the side's own flags.
+    pub jvm_flags: Vec<String>,
+    /// These take the place of the user's profilers.
+    pub profilers: Vec<String>,
+    /// The length of its one measured iteration. The warm-up stays as it is.
+    pub measurement: Duration,
+}
+
+impl<'s> Experiment<'s> {
+    /// Plans what `request` asks for, and takes a folder for it. If that holds the same run, the
+    /// experiment goes on from there. `earlier` is what the results will be held against.
+    pub fn open(
+        request: &Request,
+        config: Config,
+        earlier: &[Results],
+        destination: &Destination,
+        stop: &'s Stop,
+        progress: &'s dyn Progress,
+    ) -> Result<Self> {
+        let plan = Plan::new(request, config, earlier)?;
+        let planned =
+            RunFolder { path: destination.folder_for(&plan.manifest)?, manifest: plan.manifest.clone() };
+        if let Some(report) = request.reports.iter().find(|report| planned.keeps_data_in(report)) {
+            return Err(Error::usage(
+                "is where the run keeps its measurements; give the report another name",
+            )
+            .in_file(report.display()));
+        }
+        let writer = FolderWriter::claim(&planned.path, |stored| match stored {
+            Some(stored) => resume::continued(stored, &planned.manifest, request),
+            None => Ok(planned.manifest.clone()),
+        })?;
+        let scheduler =
+            Scheduler::new(&writer.folder.manifest, writer.folder.forks(false)?, fastrand::Rng::new());
+        let runner = RoundRunner::new(plan, writer, stop, progress);
+        Ok(Self { scheduler, source: LiveSource { runner, pace: Pace::default(), has_hung: false } })
+    }
+
+    /// Measures until every case is settled or at a limit. Returns false if Ctrl-C or the time limit ended it.
+    pub fn run_to_verdicts(&mut self) -> Result<bool> {
+        self.announce()?;
+        let is_complete = self.scheduler.run(&mut self.source)?;
+        let is_interrupted = self.source.runner.stop.is_interrupted();
+        if !is_complete {
+            self.say(if is_interrupted { "interrupted" } else { "stopped at the time limit" });
+        }
+        // A time limit is a limit like that on forks, once every benchmark has been looked at and none hangs.
+        let is_finished = is_complete
+            || (!is_interrupted && !self.source.has_hung && self.scheduler.has_looked_at_all()?);
+        let forks = &self.scheduler.forks;
+        self.source
+            .runner
+            .writer
+            .end(is_finished, forks.cases().filter(|&case| forks.rounds(case) == Some(0)))?;
+        Ok(is_complete)
+    }
+
+    pub fn folder(&self) -> &RunFolder {
+        &self.source.runner.writer.folder
+    }
+
+    /// The index of the case that gives this result.
+    pub fn case_of(&self, result: &Identity) -> Option<usize> {
+        self.folder().manifest.cases.iter().position(|case| Case::covers(&case.id, result))
+    }
+
+    /// How many whole rounds a case has; `None` where it has failed in every side.
+    pub fn rounds(&self, case: usize) -> Option<usize> {
+        self.scheduler.forks.rounds(case)
+    }
+
+    /// Measures one more round of a case, whatever its verdict and the limit on forks. Returns false if
+    /// Ctrl-C or the time limit ended it.
+    pub fn add_round(&mut self, case: usize) -> Result<bool> {
+        Ok(self.scheduler.add_round(case, &mut self.source)?.is_some())
+    }
+
+    /// The rows of one case, from the rounds that it has so far. It must have at least one.
+    pub fn judge(&self, case: usize) -> Result<Report> {
+        self.scheduler.judge(case)
+    }
+
+    /// The JDK of a side, by its index in the manifest.
+    pub(super) fn jdk(&self, side: usize) -> &Jdk {
+        &self.source.runner.plan.installations[side].jdk
+    }
+
+    /// Runs one fork that gives `result` in a side, and saves nothing. Returns its results and failures, or
+    /// `None` if Ctrl-C or the time limit ended it.
+    pub(super) fn extra_fork(
+        &mut self,
+        result: &Identity,
+        side: usize,
+        extra: &ExtraFork,
+    ) -> Result<Option<Vec<Entry>>> {
+        let found = self
+            .case_of(result)
+            .and_then(|case| Some((case, self.source.runner.plan.jobs[case].get(&side)?.clone())));
+        let (case, mut job) =
+            found.ok_or_else(|| Error::usage(format!("{result} is not among this variant's benchmarks")))?;
+        job.add_flags(&extra.jvm_flags);
+        job.profilers.clone_from(&extra.profilers);
+        job.measure_once_for(extra.measurement);
+        Ok(self.source.runner.run_alone(case, side, &job)?.map(|measured| measured.entries))
+    }
+
+    /// Says what is already there, and how long the rest may take.
+    fn announce(&self) -> Result<()> {
+        let (forks, runner) = (&self.scheduler.forks, &self.source.runner);
+        let folder = self.folder();
+        let saved: usize = forks.cases().flat_map(|case| forks.alive(case)).map(|(_, forks)| forks).sum();
+        if saved > 0 {
+            self.say(&format!(
+                "{}: going on from the {} saved there",
+                folder.path.display(),
+                counted(saved, "fork")
+            ));
+        }
+        let unsettled = self.scheduler.unsettled()?;
+        if !unsettled.is_empty() {
+            let time = estimate::from_plan(&runner.plan, &unsettled, folder.manifest.stopping.max_forks);
+            runner.progress.started(
+                unsettled.len(),
+                &folder.path,
+                estimate::within(runner.stop.time_left(), time),
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn say(&self, line: &str) {
+        self.source.runner.progress.say(line);
+    }
+}

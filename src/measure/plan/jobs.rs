@@ -1,0 +1,142 @@
+//! Lists the cases of each side, with the [`Job`] that measures each.
+//!
+//! A case is a selected benchmark in one mode, with one choice of parameters and one number of threads.
+
+use super::choices::Choices;
+use crate::error::{Error, Result};
+use crate::folder::Case;
+use crate::jmh::catalogue::{self, Declared};
+use crate::jmh::{Arguments, Installation, Job};
+use crate::jvm::{Jdk, Side};
+use crate::measure::request::Request;
+use crate::model::{Identity, tidy, words};
+use crate::policy::Options;
+use foldhash::HashSet;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// What listing jobs needs, and is the same for every side.
+pub(super) struct Planner<'p> {
+    request: &'p Request,
+    arguments: &'p Arguments,
+    options: &'p Options,
+    /// The JVM flags that every side gets, just before its own.
+    common_flags: Vec<String>,
+    /// The benchmarks' parameters that are left unset in every side, so that all have the same cases.
+    left_to_jmh: HashSet<(String, String)>,
+}
+
+impl<'p> Planner<'p> {
+    pub fn new(
+        request: &'p Request,
+        arguments: &'p Arguments,
+        options: &'p Options,
+        common_flags: Vec<String>,
+        installations: &[Rc<Installation>],
+    ) -> Result<Self> {
+        let planner = Self { request, arguments, options, common_flags, left_to_jmh: HashSet::default() };
+        Ok(Self { left_to_jmh: planner.params_that_cannot_be_chosen(installations)?, ..planner })
+    }
+
+    /// The benchmarks that the patterns and the options select, each with the values that JMH lists for
+    /// its parameters.
+    fn selected<'i>(
+        &self,
+        installation: &'i Installation,
+    ) -> Vec<(&'i Declared, BTreeMap<&'i str, &'i str>)> {
+        let listed = catalogue::listed(&installation.listing);
+        let wanted =
+            installation.declared.iter().filter(|benchmark| self.options.selects(&[&benchmark.name]));
+        wanted
+            .filter_map(|benchmark| Some((benchmark, listed.get(benchmark.name.as_str())?.clone())))
+            .collect()
+    }
+
+    /// Each benchmark and parameter for which some jar has a value that `-p` cannot carry.
+    fn params_that_cannot_be_chosen(
+        &self,
+        installations: &[Rc<Installation>],
+    ) -> Result<HashSet<(String, String)>> {
+        let mut all = HashSet::default();
+        for (benchmark, listed) in installations.iter().flat_map(|installation| self.selected(installation)) {
+            let choices = Choices::of(benchmark, &listed, self.arguments, &HashSet::default())?;
+            let unset = benchmark
+                .params
+                .iter()
+                .filter(|(name, _)| choices.combinations[0].iter().all(|(chosen, _)| chosen != name));
+            all.extend(unset.map(|(name, _)| (benchmark.name.clone(), name.clone())));
+        }
+        Ok(all)
+    }
+
+    pub fn jobs(&self, side: &Side, installation: &Installation) -> Result<Vec<(Identity, Job)>> {
+        let selected = self.selected(installation);
+        if selected.is_empty() && self.request.only.is_none() {
+            let names = words::listed(installation.declared.iter().map(|benchmark| &benchmark.name), 5);
+            return Err(Error::usage(format!("no benchmark matches; it has {names}"))
+                .in_file(installation.class_path.name()));
+        }
+        let last_flags = [&self.common_flags[..], &side.jvm_flags].concat();
+        let mut jobs = Vec::new();
+        for (benchmark, listed) in selected {
+            let choices = Choices::of(benchmark, &listed, self.arguments, &self.left_to_jmh)?;
+            for case in self.cases(benchmark, &choices) {
+                let mut job = Job::new(benchmark, &case, choices.results, self.arguments, &last_flags);
+                if side.java.is_some() {
+                    job.insist_on(&installation.jdk.java);
+                }
+                check_reaches_the_jvm(&job, &installation.jdk)?;
+                jobs.push((case, job));
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn cases(&self, benchmark: &Declared, choices: &Choices<'_>) -> Vec<Identity> {
+        let modes = if self.arguments.modes.is_empty() { &benchmark.modes } else { &self.arguments.modes };
+        let mut thread_counts: Vec<Option<u32>> = self
+            .request
+            .threads
+            .iter()
+            .map(|threads| Some(threads.next_multiple_of(benchmark.group_size)))
+            .collect();
+        thread_counts.extend(thread_counts.is_empty().then_some(None));
+        let mut cases = Vec::new();
+        for &mode in modes {
+            for params in &choices.combinations {
+                let id = Identity {
+                    benchmark: tidy(&benchmark.name),
+                    params: params.iter().copied().collect(),
+                    mode,
+                    threads: None,
+                };
+                cases.extend(thread_counts.iter().map(|&threads| Identity { threads, ..id.clone() }));
+            }
+        }
+        cases.retain(|case| {
+            self.request.only.as_ref().is_none_or(|only| only.iter().any(|id| Case::covers(case, id)))
+        });
+        cases
+    }
+
+    pub fn check_params_are_used(&self, installations: &[Rc<Installation>]) -> Result<()> {
+        let selected = installations.iter().flat_map(|installation| self.selected(installation));
+        let known: Vec<&String> =
+            selected.flat_map(|(benchmark, _)| &benchmark.params).map(|(name, _)| name).collect();
+        match self.arguments.params.keys().find(|name| !known.contains(name)) {
+            Some(name) if self.request.only.is_none() => Err(Error::usage(format!(
+                "-p {name}: no selected benchmark has such a parameter, and JMH would ignore it"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_reaches_the_jvm(job: &Job, jdk: &Jdk) -> Result<()> {
+    match job.arguments("".as_ref()).iter().find(|argument| !jdk.can_receive(argument)) {
+        Some(argument) => Err(Error::usage(format!(
+            "in this locale Java would garble the argument {argument:?}; set LC_ALL=C.UTF-8, or another locale with UTF-8"
+        ))),
+        None => Ok(()),
+    }
+}

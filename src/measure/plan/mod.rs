@@ -1,0 +1,151 @@
+//! Turns a request into cases, and a [`Job`] for each case in each side.
+//!
+//! Each side's [`Installation`] is inspected first, and then its [`jobs`] are listed.
+//! Nothing is measured yet, so whatever is wrong with the request costs no time.
+
+mod choices;
+mod jobs;
+
+use super::request::Request;
+use crate::digest::digest;
+use crate::error::{Error, Result};
+use crate::folder::{self, Aspect, Case, Fingerprint, Manifest};
+use crate::group::{OrderedMap, group_by};
+use crate::jmh::helpers::RSS_PEAK;
+use crate::jmh::{Arguments, Installation, Job};
+use crate::jvm::{JavaOptions, Side};
+use crate::model::{Identity, NMT_OWN, Nmt, Results, StoppingRule};
+use crate::pairing::base_of_planned;
+use crate::policy::{By, Config, FailOn, Options};
+use jobs::Planner;
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// These make a JVM print NMT's account of its memory as it exits.
+const PRINT_NMT_STATISTICS: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintNMTStatistics"];
+
+pub(super) struct Plan {
+    /// Of a fresh run.
+    pub manifest: Manifest,
+    pub arguments: Arguments,
+    /// For each side.
+    pub installations: Vec<Rc<Installation>>,
+    /// For each case, the job of each side that has it.
+    pub jobs: Vec<BTreeMap<usize, Job>>,
+}
+
+impl Plan {
+    /// `earlier` is what the results will be held against.
+    pub fn new(request: &Request, config: Config, earlier: &[Results]) -> Result<Self> {
+        let (arguments, options) = (Arguments::parse(&request.jmh_args)?, config.options());
+        request.check(&arguments)?;
+        let sides = request.sides.clone();
+        let baseline = baseline(&sides, &options, earlier)?;
+        let java_options = JavaOptions::of_this_process();
+        java_options.check(&sides)?;
+        let installations = Installation::of_sides(&sides, &arguments)?;
+
+        let mut common_flags = java_options.overriding_flags()?;
+        common_flags
+            .extend(PRINT_NMT_STATISTICS.iter().filter(|_| request.memory).map(|&flag| flag.to_owned()));
+        let planner = Planner::new(request, &arguments, &options, common_flags, &installations)?;
+        let mut jobs = OrderedMap::<Identity, BTreeMap<usize, Job>>::default();
+        for (index, (side, installation)) in sides.iter().zip(&installations).enumerate() {
+            for (id, job) in planner.jobs(side, installation)? {
+                jobs.entry(id).or_default().insert(index, job);
+            }
+        }
+        planner.check_params_are_used(&installations)?;
+
+        let cases = jobs
+            .iter()
+            .map(|(id, jobs)| Case {
+                id: id.clone(),
+                sides: jobs.keys().copied().collect(),
+                not_measured: None,
+            })
+            .collect();
+        let jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
+        let stopping = StoppingRule {
+            max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
+            comparisons: jobs.iter().map(|jobs| comparisons(jobs, &sides)).sum::<usize>().max(1),
+            runs: Vec::new(),
+            earlier_limits: Vec::new(),
+            watches_growth: options.fail_on.contains(&FailOn::Growth),
+        };
+        let mut manifest = Manifest {
+            version: folder::VERSION,
+            sides,
+            baseline,
+            jmh_args: request.jmh_args.clone(),
+            fingerprint: Fingerprint::default(),
+            memory_metrics: if request.memory { memory_metrics(&jobs) } else { Vec::new() },
+            turn: request.turn.unwrap_or(Request::DEFAULT_TURN),
+            stopping,
+            options: config,
+            cases,
+            fallbacks: Vec::new(),
+            failures: Vec::new(),
+            finished: false,
+        };
+        manifest.fingerprint = fingerprint(&manifest, &installations, &java_options);
+        Ok(Self { manifest, arguments, installations, jobs })
+    }
+}
+
+/// Where the classes and the sides' directories lie is no part of it, so a checkout may move.
+fn fingerprint(
+    manifest: &Manifest,
+    installations: &[Rc<Installation>],
+    java_options: &JavaOptions,
+) -> Fingerprint {
+    let sides = manifest.sides.iter().map(|side| (side.name(), &side.jvm_flags));
+    let classes = installations.iter().map(|installation| &installation.class_path.digest);
+    let jdks = manifest.sides.iter().zip(installations);
+    let jdks =
+        jdks.map(|(side, installation)| (side.java.is_some(), &installation.jdk_digest, agents_digest(side)));
+    Fingerprint::of([
+        (Aspect::Sides, json!(Vec::from_iter(sides))),
+        (Aspect::Classes, json!(Vec::from_iter(classes))),
+        (Aspect::Jdks, json!(Vec::from_iter(jdks))),
+        (Aspect::Environment, json!(java_options)),
+        (Aspect::JmhArguments, json!(manifest.jmh_args)),
+        (Aspect::Options, json!({"config": manifest.options, "memory": manifest.memory_metrics})),
+        (Aspect::Cases, json!(Vec::from_iter(manifest.cases.iter().map(|case| &case.id)))),
+    ])
+}
+
+/// A digest of the agents that a side's flags load.
+fn agents_digest(side: &Side) -> String {
+    let flags = side.jvm_flags.iter();
+    let agents =
+        flags.filter_map(|flag| flag.strip_prefix("-javaagent:").or(flag.strip_prefix("-agentpath:")));
+    digest(agents.filter_map(|agent| std::fs::read(agent.split('=').next()?).ok()))
+}
+
+/// How many rows a case gives: under each condition, one for every side but the first.
+fn comparisons(jobs: &BTreeMap<usize, Job>, sides: &[Side]) -> usize {
+    let conditions = group_by(jobs, |(side, _)| &sides[**side].condition);
+    conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
+}
+
+fn memory_metrics(jobs: &[BTreeMap<usize, Job>]) -> Vec<String> {
+    let has_nmt =
+        jobs.iter().flat_map(BTreeMap::values).any(|job| Nmt::of_options(&job.flags().join(" ")) != Nmt::Off);
+    [Some(RSS_PEAK), has_nmt.then_some(NMT_OWN)].into_iter().flatten().map(str::to_owned).collect()
+}
+
+/// The label of the base.
+fn baseline(sides: &[Side], options: &Options, earlier: &[Results]) -> Result<String> {
+    let by = folder::told_apart_by(sides);
+    if options.by.as_ref().is_some_and(|chosen| *chosen != by && *chosen != By::File) {
+        return Err(Error::usage(
+            "`run` compares its own variants, so `by` does not apply; use it with `gate` on the results",
+        ));
+    }
+    let of_first_condition = sides.iter().filter(|side| side.condition == sides[0].condition);
+    let labels: Vec<String> = of_first_condition.map(|side| side.label.clone()).collect();
+    options.check()?;
+    Ok(labels[base_of_planned(&labels, &by, earlier, options)?].clone())
+}

@@ -1,0 +1,47 @@
+//! What a command asks to have measured.
+
+use crate::error::{Error, Result};
+use crate::folder::Turn;
+use crate::jmh::Arguments;
+use crate::jvm::Side;
+use crate::model::Identity;
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    /// The variants under each condition in turn.
+    pub sides: Vec<Side>,
+    /// Each benchmark is run with each of these numbers of threads. Empty for its own number.
+    pub threads: Vec<u32>,
+    pub memory: bool,
+    /// Where these two are not given, a folder that is resumed keeps its own.
+    pub max_forks: Option<usize>,
+    pub turn: Option<Turn>,
+    pub jmh_args: Vec<String>,
+    /// Measures only the cases that give these results. It is then no error if a side has none of them.
+    pub only: Option<Vec<Identity>>,
+    /// The files that reports will be written to, which must not be among the folder's own.
+    pub reports: Vec<PathBuf>,
+}
+
+impl Request {
+    pub(super) const DEFAULT_MAX_FORKS: usize = 30;
+
+    /// Short beside the seconds in which a shared machine changes speed, and long beside a switch of forks.
+    pub(super) const DEFAULT_TURN: Turn = Turn::Time(Duration::from_millis(25));
+
+    /// Refuses what cannot be done together, or on this system.
+    pub(super) fn check(&self, arguments: &Arguments) -> Result<()> {
+        if !self.threads.is_empty() && arguments.value_of("t").or(arguments.value_of("tg")).is_some() {
+            return Err(Error::usage(
+                "--threads sets the number of threads, so JMH's -t and -tg cannot be used with it",
+            ));
+        } else if self.memory && !cfg!(target_os = "linux") {
+            return Err(Error::usage(
+                "--memory reads a fork's peak resident size from /proc, so it needs Linux",
+            ));
+        }
+        Ok(())
+    }
+}

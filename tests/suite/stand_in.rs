@@ -1,0 +1,176 @@
+//! `run` from its flags to its report, with `tests/fixtures/java.sh` standing in for Java and JMH.
+
+use crate::common::*;
+use crate::measuring::{forks, wait_until};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+use std::io::{Cursor, Write};
+use std::process::{Child, Command, Stdio};
+
+const SLOWER: &str = "run b.jar --variant a= --variant b=-Dscore=300 --max-forks 4";
+
+/// A jar with the stand-in's benchmarks, one class with this content, and a manifest.
+fn jar(class: &str, manifest: &str) -> Vec<u8> {
+    let list = ["one", "two"]
+        .map(|name| format!("JMH S 3 a.B S 1 G S 3 {name} S 11 AverageTime {}\n", "E ".repeat(19)));
+    let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("META-INF/BenchmarkList", &*list.concat()),
+        ("a/B.class", class),
+        ("META-INF/MANIFEST.MF", manifest),
+    ] {
+        jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        jar.write_all(text.as_bytes()).unwrap();
+    }
+    jar.finish().unwrap().into_inner()
+}
+
+/// A directory with the jar as `b.jar`, and with the stand-in as the JDK `jdk`.
+struct Bench(Dir);
+
+impl Bench {
+    fn new() -> Self {
+        let dir = Dir::new().with("b.jar", jar("code", "")).with("jdk/bin/forks", "");
+        std::os::unix::fs::symlink(format!("{ROOT}/tests/fixtures/java.sh"), dir.path("jdk/bin/java"))
+            .unwrap();
+        Self(dir)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.0.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.0.path(name), content).unwrap();
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = self.0.command(line);
+        command.env("JAVA_HOME", self.0.path("jdk"));
+        command
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.command(line).output().unwrap().into()
+    }
+
+    fn forks_started(&self) -> usize {
+        self.0.read("jdk/bin/forks").lines().count()
+    }
+
+    /// Starts a run, and returns once it has measured so many forks and hangs in the next.
+    fn hanging_after(&self, forks: usize, line: &str) -> Child {
+        let mut command = self.command(line);
+        command.env("FORKS_UNTIL_HUNG", forks.to_string()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let run = command.spawn().unwrap();
+        wait_until(|| self.forks_started() > forks);
+        run
+    }
+}
+
+#[test]
+fn a_run_gives_its_verdicts_and_is_reported_again_without_measuring() {
+    let bench = Bench::new();
+    let report = bench.run(&format!("{SLOWER} --format json")).ends(1, &[]).json();
+    assert_eq!(verdicts(&report), json!(["regressed", "regressed"]));
+    assert_near(&report["comparisons"][0]["overhead"]["estimate"], 300.5 / 100.5 - 1.0, 1e-9);
+    let started = bench.forks_started();
+    assert_eq!(bench.run(&format!("{SLOWER} --format json")).json(), report);
+    assert_eq!(bench.0.json("gate jmhstat-run"), report);
+    assert_eq!(bench.forks_started(), started);
+}
+
+#[test]
+fn a_killed_run_resumes_and_no_other_joins_it() {
+    let bench = Bench::new();
+    let line = format!("{SLOWER} -- one");
+    let mut first = bench.hanging_after(3, &line);
+    bench.run(&line).ends(2, &["another jmhstat"]);
+    first.kill().unwrap();
+    first.wait().unwrap();
+    let saved = forks(&bench.0, "a");
+    assert_eq!(saved.len(), 1);
+
+    bench.run("gate jmhstat-run --budget 10000").ends(2, &["unfinished"]);
+    bench.run(&format!("{line} -i 4")).ends(2, &["other JMH arguments"]);
+    bench.run(&line.replace("=300", "=301")).ends(2, &["other variants"]);
+    bench.run(&line.replace("--max-forks 4", "--threshold 7%")).ends(2, &["other options"]);
+    bench.run(&line.replace("--max-forks 4", "--threads 2")).ends(2, &["other benchmarks"]);
+    bench.run(&line.replace("--max-forks 4", "--turn fork")).ends(2, &["another --turn"]);
+    bench.write("c.jar", jar("edit", ""));
+    bench.run(&line.replace("b.jar", "c.jar")).ends(2, &["other code"]);
+    Ran::from(bench.command(&line).env("JAVA_TOOL_OPTIONS", "-Dother=1").output().unwrap())
+        .ends(2, &["JAVA_TOOL_OPTIONS"]);
+    bench.write("jdk/bin/lib/modules", "rebuilt");
+    bench.run(&line).ends(2, &["another build of the JDK"]);
+    std::fs::remove_file(bench.0.path("jdk/bin/lib/modules")).unwrap();
+    assert_eq!(forks(&bench.0, "a"), saved);
+
+    // The same classes in other bytes are the same code.
+    bench.write("c.jar", [b"#!".to_vec(), jar("code", "")].concat());
+    bench.run(&line.replace("b.jar", "c.jar")).ends(1, &["going on from the 2 forks", "REGRESSED"]);
+    assert!(forks(&bench.0, "a").starts_with(&saved));
+    assert_eq!(forks(&bench.0, "a").len(), forks(&bench.0, "b").len());
+}
+
+#[test]
+fn a_case_that_was_never_reached_is_named_and_is_measured_on_resuming() {
+    let bench = Bench::new();
+    let line = "run a=b.jar b=b.jar";
+    let run = bench.hanging_after(2, line);
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    let unreached = "not measured, because the run was stopped first: a.B.two";
+    Ran::from(run.wait_with_output().unwrap()).ends(2, &["interrupted", unreached]);
+    bench.run("gate jmhstat-run").ends(2, &[unreached]);
+
+    let report = bench.run(&format!("{line} --format json")).ends(0, &[]).json();
+    assert_eq!(column(&report["comparisons"], "/benchmark"), json!(["a.B.one", "a.B.two"]));
+    assert!(!report.to_string().contains("not-measured"));
+}
+
+#[test]
+fn the_time_limit_ends_a_fork_that_hangs_and_the_gate_does_not_pass() {
+    let bench = Bench::new();
+    let run = bench.hanging_after(2, "run a=b.jar b=b.jar --time-limit 5s -- one");
+    Ran::from(run.wait_with_output().unwrap()).ends(2, &["stopped at the time limit", "a.B.one"]);
+    assert_eq!(forks(&bench.0, "a").len(), 1);
+}
+
+#[test]
+fn a_higher_limit_adds_forks_to_a_finished_run() {
+    let bench = Bench::new();
+    // With so much noise assumed, the row stays open.
+    let line = "run b.jar --variant a= --variant b=-Dscore=120 --budget 19% --fail-on inconclusive,suspect --fork-noise 900%";
+    bench.run(&format!("{line} --max-forks 3 -- one")).ends(1, &[]);
+    bench.run(&format!("{line} -- one")).ends(1, &[]);
+    assert_eq!(bench.forks_started(), 6);
+    bench.run(&format!("{line} --max-forks 4 -- one")).ends(1, &["round 4"]);
+    assert_eq!([bench.forks_started(), forks(&bench.0, "b").len()], [8, 4]);
+    bench.run(&format!("{line} --max-forks 3 -- one")).ends(2, &["a higher --max-forks"]);
+}
+
+#[test]
+fn a_thin_jar_is_known_by_what_its_class_path_holds() {
+    let bench = Bench::new();
+    bench.write("b.jar", jar("code", "Class-Path: classes/\n"));
+    bench.write("classes/Code.class", "one");
+    let line = format!("{SLOWER} --report jmhstat-run/report.md -- one");
+    bench.run(&line.replace("report.md", "b.json")).ends(2, &["b.json", "keeps its measurements"]);
+    bench.run(&line).ends(1, &[]);
+    assert!(bench.0.read("jmhstat-run/report.md").contains("FAILED"));
+    bench.write("classes/Code.class", "two");
+    bench.run(&line).ends(2, &["Class-Path"]);
+}
+
+#[test]
+fn a_side_may_be_a_class_path_and_verbose_shows_each_command() {
+    let bench = Bench::new();
+    bench.write("old/Code.class", "one");
+    bench.write("new/Code.class", "two");
+    let ran = bench.run("run old:b.jar new:b.jar --verbose -- one").ends(0, &["new against old"]);
+    let here = bench.0.path("").canonicalize().unwrap().display().to_string();
+    assert!(bench.0.read("jdk/bin/forks").contains(&format!("-cp {here}/new:{here}/b.jar ")));
+    let count = |words: &str| ran.err.lines().filter(|line| line.contains(words)).count();
+    // Each side's Java is also asked for its properties and for its benchmarks.
+    assert_eq!(
+        [count(&format!(" started in {here}")), count(" ended after ")],
+        [bench.forks_started() + 4; 2]
+    );
+}
