@@ -5,7 +5,7 @@ use super::detect::is_build_output;
 use crate::error::Result;
 use crate::git::{Commit, Range, WorkingTree};
 use crate::group::OrderedSet;
-use crate::jvm::{ClassPath, Side};
+use crate::jvm::{ClassPath, Module, Side};
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
 use std::path::PathBuf;
@@ -87,7 +87,11 @@ pub(crate) fn note_if_same_classes(first: &ClassPath, second: &ClassPath) -> Res
 pub(crate) fn sides(ends: [(&str, &Commit); 2], built: [&ClassPath; 2]) -> Vec<Side> {
     let labelled = labels(ends).into_iter().zip(built);
     labelled
-        .map(|(label, built)| Side { label, class_path: built.entries.clone(), ..Side::default() })
+        .map(|(label, built)| Side {
+            label,
+            modules: vec![Module::of_class_path(built.entries.clone())],
+            ..Side::default()
+        })
         .collect()
 }
 

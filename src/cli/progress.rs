@@ -5,7 +5,7 @@
 
 use crate::compare::{Comparison, Pairs, Report, SCORE, Verdict};
 use crate::folder::Turn;
-use crate::measure::{Progress, TimeLeft};
+use crate::measure::{Outlook, Progress, TimeLeft};
 use crate::model::{Identity, StoppingRule, words};
 use crate::process::Reporter;
 use crate::report::figures::{bounds, percent, setting};
@@ -61,13 +61,33 @@ impl Reporter for ProgressOnStderr {
 }
 
 impl Progress for ProgressOnStderr {
-    fn started(&self, cases: usize, folder: &Path, expected: TimeLeft) {
-        let range = match expected.map(rough) {
-            [likely, longest] if likely == longest => format!("about {likely}"),
-            [likely, longest] => format!("about {likely} on a quiet machine, and at most {longest}"),
+    fn started(&self, folder: &Path, outlook: &Outlook) {
+        let Outlook { cases, time: [likely, longest], limit } = *outlook;
+        let longest_in_time = limit.map_or(longest, |(limit, _)| longest.min(limit));
+        let expectation = match (limit, [likely, longest_in_time].map(rough)) {
+            (Some((limit, fitting)), [needed, _]) if likely > limit => {
+                let consequence = match fitting < cases {
+                    true => format!(
+                        "Only about {fitting} of them can be judged in that time, and the gate cannot pass without the others"
+                    ),
+                    false => "Only large changes will be found".to_owned(),
+                };
+                format!(
+                    "That needs about {needed}, and the time limit leaves {}. {consequence}. Choose fewer benchmarks or shorter \
+                     iterations after `--`, or raise --time-limit.",
+                    rough(limit)
+                )
+            }
+            (_, [likely, longest]) if likely == longest => format!("Expect it to take about {likely}."),
+            (_, [likely, longest]) => {
+                format!("Expect it to take about {likely} on a quiet machine, and at most {longest}.")
+            }
         };
-        let cases = words::counted(cases, "benchmark");
-        say(&format!("Measuring {cases} into {}. Expect it to take {range}.", folder.display()));
+        say(&format!(
+            "Measuring {} into {}. {expectation}",
+            words::counted(cases, "benchmark"),
+            folder.display()
+        ));
     }
 
     fn round_ended(&self, case: &Identity, number: usize, interim: &Report, left: Option<TimeLeft>) {

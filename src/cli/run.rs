@@ -67,7 +67,8 @@ impl RunCommand {
 
         let builds = built.as_ref().map_or_else(|| sides::of_class_paths(&jars), |built| built.sides.clone());
         let sides = Variations { nmt, flags: variant, ..measuring.variations() }.apply(builds)?;
-        let request = Request { sides, ..measuring.request(&config) };
+        let request =
+            Request { sides, explains: measuring.explains(built.is_some()), ..measuring.request(&config) };
         let destination = match (&measuring.out, &built) {
             (Some(out), _) => Destination::Folder(out.clone()),
             (None, Some(_)) => Destination::Within(FOLDER_OF_RUNS.into()),
@@ -79,7 +80,7 @@ impl RunCommand {
 
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
         let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
-        if measuring.explains(built.is_some()) {
+        if request.explains {
             let regressed = report.comparisons.iter_mut().filter(|row| explain::is_wanted(row)).collect();
             let changed_files = built.as_ref().map(|built| &built.changed_files[..]);
             explain::explain(&mut experiment, &report.baseline, regressed, changed_files);

@@ -7,7 +7,7 @@
 use super::inputs::labelled;
 use crate::error::{Error, Result};
 use crate::folder::{is_label, is_label_char};
-use crate::jvm::{Side, split_flags};
+use crate::jvm::{Module, Side, split_flags};
 use crate::model::{Nmt, Results, words};
 use crate::pairing;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,13 @@ pub(super) fn of_class_paths(arguments: &[PathBuf]) -> Vec<Side> {
     let first_entries: Vec<_> =
         all.iter().map(|(label, entries)| (label.clone(), entries[0].clone())).collect();
     let labelled = with_labels(&first_entries).into_iter().zip(all);
-    labelled.map(|((label, _), (_, class_path))| Side { label, class_path, ..Side::default() }).collect()
+    labelled
+        .map(|((label, _), (_, class_path))| Side {
+            label,
+            modules: vec![Module::of_class_path(class_path)],
+            ..Side::default()
+        })
+        .collect()
 }
 
 /// The flags that vary how code is run.
@@ -195,7 +201,10 @@ mod tests {
     fn jdks_with_labels_of_their_own_multiply_the_variants() {
         let all = variants(&["a=a.jar", "b=b.jar"], &["old=17/java", "new=25/java"], &[]).unwrap();
         assert_eq!(all.iter().map(Side::name).collect::<Vec<_>>(), ["a@old", "b@old", "a@new", "b@new"]);
-        assert_eq!((&all[2].class_path, &all[2].java), (&vec!["a.jar".into()], &Some("25/java".into())));
+        assert_eq!(
+            (&all[2].modules[0].class_path, &all[2].java),
+            (&vec!["a.jar".into()], &Some("25/java".into()))
+        );
         assert_eq!(variants(&["a=a.jar", "b=b.jar"], &["a=17/java", "b=25/java"], &[]).unwrap().len(), 2);
         assert!(variants(&["a=a.jar", "b=b.jar"], &["a=17/java", "new=25/java"], &[]).is_err());
     }

@@ -172,6 +172,8 @@ impl<'a> Drafter<'_, 'a> {
             ([None, Some(_)], None) if self.pairing.by != By::Nmt => draft.row.verdict = Verdict::Added,
             _ => draft.row.verdict = Verdict::Missing,
         }
+        let of_candidate = draft.row.candidate.iter().flat_map(|sample| &sample.notes);
+        draft.row.notes.extend(of_candidate.rev().find(|note| note.kind() == NoteCode::Mended).cloned());
         Some(draft)
     }
 

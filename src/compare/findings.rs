@@ -5,7 +5,7 @@
 
 use super::row::Comparison;
 use super::values::{Interval, Significance, Subject, Verdict};
-use crate::model::{Environment, Note, SCORE, StoppingRule};
+use crate::model::{Environment, Identity, Note, SCORE, StoppingRule};
 use crate::policy::{By, Correction, FailOn, Limit, Options, TestKind};
 use serde::Serialize;
 use std::sync::Arc;
@@ -164,6 +164,8 @@ pub struct Report {
     pub(crate) incidents: Vec<String>,
     /// Whether a `run` was stopped before it was done.
     pub(crate) unfinished: bool,
+    /// The cases that it never came to.
+    pub(crate) unreached: Vec<Identity>,
     pub(crate) blind_spot: Option<BlindSpot>,
     /// Indexed by each sample's `environment`.
     pub(crate) environments: Vec<Arc<Environment>>,

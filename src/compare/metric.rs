@@ -120,6 +120,11 @@ impl Sampler<'_> {
             let message = "this total grows with the length of a run, so it was scaled to the base's number of iterations";
             sample.notes.push(Note::new(NoteCode::TotalScaled, message));
         }
+        // Which benchmark ran matters to every metric, and the other remarks on a run only to its score.
+        let of_runs = cell.runs.iter().flat_map(|run| &run.notes);
+        sample.notes.extend(
+            of_runs.filter(|note| metric == SCORE || note.kind() == NoteCode::OtherBenchmark).cloned(),
+        );
         if metric == SCORE {
             sample.notes.extend(remarks_on_runs(cell, &sample));
         }
@@ -192,8 +197,7 @@ pub(crate) fn trend(forks: &[Vec<f64>]) -> Option<Note> {
 
 /// What may make one variant's runs of a benchmark less reliable than they look.
 fn remarks_on_runs(cell: &Cell<'_>, sample: &Sample) -> Vec<Note> {
-    let mut notes: Vec<Note> = cell.runs.iter().flat_map(|run| &run.notes).cloned().collect();
-    notes.extend(trend(&sample.iterations));
+    let mut notes = Vec::from_iter(trend(&sample.iterations));
     if cell.runs.len() > 1 && cell.runs.iter().all(|run| run.round.is_none()) {
         notes.push(Note::new(
             NoteCode::RunsPooled,

@@ -166,6 +166,7 @@ fn judge(
         growth,
         incidents: incidents(&all_inputs, pairing),
         unfinished: all_inputs.iter().any(|input| input.unfinished),
+        unreached: all_inputs.iter().flat_map(|input| &input.unreached).cloned().collect(),
         environments: environments.all,
         notes,
         is_gate: true,

@@ -27,6 +27,7 @@ pub(super) fn of_variants(
 /// A row that a rule allows more than `usual` is left out, or its accepted overhead would fail the others.
 fn counts(Draft { row, evidence, .. }: &Draft, usual: Limit, rule: Option<&StoppingRule>) -> bool {
     &*row.metric == SCORE
+        && !row.ran_other_benchmarks()
         && !row.limit.is_looser_than(&usual)
         && evidence.is_some_and(|evidence| evidence.contrast.is_ratio)
         && (rule.is_none() || row.forks() >= StoppingRule::FIRST_LOOK)

@@ -2,7 +2,7 @@
 
 use super::sample::Sample;
 use super::values::{AllocationChange, Basis, HARNESS_NOISE, Interval, Significance, Subject, Verdict};
-use crate::model::{Direction, Note, Unit};
+use crate::model::{Direction, Note, NoteCode, Unit};
 use crate::policy::{Limit, TestKind};
 use crate::profile::Explanation;
 use std::sync::Arc;
@@ -170,6 +170,11 @@ impl Comparison {
         let scores = self.base_score().zip(self.candidate_score());
         let is_near = scores.is_some_and(|(base, candidate)| (candidate - base).abs() < HARNESS_NOISE);
         is_near && self.earlier.is_none() && self.unit.as_ref().is_some_and(Unit::is_bytes_per_op)
+    }
+
+    /// Whether its sides ran different versions of the benchmark.
+    pub(crate) fn ran_other_benchmarks(&self) -> bool {
+        self.notes.iter().any(|note| note.kind() == NoteCode::OtherBenchmark)
     }
 
     /// The test that decides.

@@ -13,9 +13,6 @@ use crate::stats::{self, Estimate};
 /// A row that is within its limit is cleared once it is unlikely to be above this many times the limit.
 const CLEARED_BELOW: f64 = 2.0;
 
-/// A row that is no worse at all is also cleared after this many rounds.
-const ROUNDS_IF_NO_WORSE: usize = 3;
-
 /// No row is cleared while its 95% interval reaches above this many times the limit.
 const HIGHEST_INTERVAL: f64 = 10.0;
 
@@ -33,7 +30,7 @@ const SHARE_FOR_A_GAIN: f64 = 0.1;
 /// for the worse is an alarm, so the α that the looks share is spent on one tail.
 pub(super) fn adjust_for_looks(evidence: &mut Evidence, rounds: usize, rule: &StoppingRule, kind: TestKind) {
     let rounds = rounds.min(rule.max_forks);
-    let share = stats::quadratic_share(rounds, &rule.limits());
+    let share = stats::quadratic_share(rounds, rule.rounds_in_time, &rule.limits());
     let tests = rule.comparisons * evidence.contrast.estimates().count();
     let test = evidence.pooled.as_mut().filter(|_| kind == TestKind::Pooled).unwrap_or(&mut evidence.welch);
     test.p_adjusted =
@@ -78,16 +75,15 @@ pub(super) fn is_open(verdict: Verdict, evidence: &Evidence, limit: Limit, round
         Verdict::Regressed | Verdict::Improved => false,
         _ if may_be_a_gain && rounds < ROUNDS_TO_PROVE_A_GAIN => true,
         Verdict::Ok => false,
-        _ => !evidence.contrast.is_ratio || !estimates().all(|estimate| is_cleared(estimate, limit, rounds)),
+        _ => !evidence.contrast.is_ratio || !estimates().all(|estimate| is_cleared(estimate, limit)),
     }
 }
 
-fn is_cleared(log_ratio: Estimate, limit: Limit, rounds: usize) -> bool {
-    let is_no_worse = log_ratio.value <= 0.0 && rounds >= ROUNDS_IF_NO_WORSE;
+fn is_cleared(log_ratio: Estimate, limit: Limit) -> bool {
     let [allowed, cleared_below, highest] =
         [1.0, CLEARED_BELOW, HIGHEST_INTERVAL].map(|times| (times * limit.fraction).ln_1p());
     let is_within_limit = log_ratio.value <= allowed && reach(log_ratio) <= cleared_below;
-    (is_within_limit || is_no_worse) && log_ratio.interval(0.05).1 <= highest
+    is_within_limit && log_ratio.interval(0.05).1 <= highest
 }
 
 /// The most that the true value is likely to be.

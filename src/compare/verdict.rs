@@ -51,12 +51,18 @@ fn decide_row(
     if row.verdict == Verdict::Untested && row.better.is_some() {
         row.verdict = of_measured_row(row, evidence.as_ref(), rule, options);
     }
+    let is_other_benchmark = row.ran_other_benchmarks();
     let is_excused = *may_be_missing && row.verdict == Verdict::Missing;
     row.fails = row.better.is_some() && is_failing(row.verdict, options) && !is_excused;
     row.undecided = rule.is_some_and(|rule| stopping::needs_more_rounds(row, evidence.as_ref(), rule));
     // A row that fails by `--fail-on inconclusive` stays undecided, and so is never cleared.
-    if rule.is_some() && row.verdict == Verdict::Inconclusive && !row.undecided {
+    if rule.is_some() && row.verdict == Verdict::Inconclusive && !row.undecided && !is_other_benchmark {
         row.verdict = Verdict::Cleared;
+    }
+    // Less work in the benchmark may hide a slowdown in the code, and no number of forks would tell.
+    if is_other_benchmark && matches!(row.verdict, Verdict::Ok | Verdict::Improved) {
+        row.verdict = Verdict::Inconclusive;
+        row.fails = is_failing(row.verdict, options);
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 pub(crate) enum Aspect {
     Sides,
     Classes,
+    Builds,
     Jdks,
     Environment,
     JmhArguments,
@@ -36,6 +37,7 @@ impl Fingerprint {
         Some(match aspects.filter(|aspect| self.0.get(aspect) != other.0.get(aspect)).min()? {
             Aspect::Sides => "other variants",
             Aspect::Classes => "other code in its jars, or on their Class-Path",
+            Aspect::Builds => "other files in its checkouts, or other settings in their builds",
             Aspect::Jdks => "another Java, or another build of the JDK or of an agent",
             Aspect::Environment => "another value of JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS or _JAVA_OPTIONS",
             Aspect::JmhArguments => "other JMH arguments",

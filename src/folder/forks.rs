@@ -4,9 +4,15 @@
 //! entry is given its round and its condition, which is all that `compare` needs to pair it.
 
 use super::manifest::{Case, Manifest};
-use crate::model::{Entry, Identity, Results, Section, StoppingRule};
+use super::version::BaseRuns;
+use crate::model::{Entry, Identity, Note, NoteCode, Results, Section, StoppingRule};
 use foldhash::HashMap;
 use std::sync::Arc;
+
+const MENDED: &str =
+    "it crashes only on the base, so the change mended it, and there is nothing to compare it with";
+const OTHER_BENCHMARK: &str =
+    "the benchmark itself was changed, and each side ran its own version, so they may do different work";
 
 /// One side's forks of one case, oldest first. One start of JMH gives several results where it runs
 /// all the values of a parameter.
@@ -54,10 +60,14 @@ struct Destination {
 pub(crate) struct Forks {
     /// For each case, the sides that have it, each with its series.
     cases: Vec<Vec<(usize, Series)>>,
+    /// For each case.
+    base_runs: Vec<Option<BaseRuns>>,
     labels: Vec<String>,
+    /// The index of the base among the labels.
+    base: usize,
     /// For each side.
     destinations: Vec<Destination>,
-    rule: StoppingRule,
+    pub rule: StoppingRule,
 }
 
 impl Forks {
@@ -73,6 +83,8 @@ impl Forks {
         });
         Self {
             cases: cases.collect(),
+            base_runs: manifest.cases.iter().map(|case| case.base_runs).collect(),
+            base: labels.get_index_of(manifest.baseline.as_str()).unwrap_or_default(),
             destinations: destinations.collect(),
             labels: labels.into_iter().map(str::to_owned).collect(),
             rule: manifest.stopping.clone(),
@@ -115,15 +127,53 @@ impl Forks {
             self.labels.iter().map(|label| empty.clone().labelled(label)).collect();
         for case in cases {
             let whole_rounds = self.rounds(case).unwrap_or(usize::MAX);
+            let mended = self.mended(case);
             for (side, series) in &self.cases[case] {
+                let input = self.destinations[*side].input;
                 let kept = series
                     .entries
                     .iter()
                     .filter(|entry| entry.failure.is_some() || entry.round <= Some(whole_rounds));
-                inputs[self.destinations[*side].input].entries.extend(kept.cloned());
+                for entry in kept {
+                    let note = match (
+                        mended.iter().find(|failed| Case::covers(failed, &entry.id)),
+                        self.base_runs[case],
+                    ) {
+                        (Some(_), _) if input == self.base => continue,
+                        (Some(_), _) => Some(Note::new(NoteCode::Mended, MENDED)),
+                        (None, Some(BaseRuns::Another)) => {
+                            Some(Note::new(NoteCode::OtherBenchmark, OTHER_BENCHMARK))
+                        }
+                        _ => None,
+                    };
+                    let notes = entry.notes.iter().cloned().chain(note).collect();
+                    inputs[input].entries.push(Entry { notes, ..entry.clone() });
+                }
             }
         }
         inputs
+    }
+
+    /// The results of a case whose own version crashes on the base, and nowhere else.
+    fn mended(&self, case: usize) -> Vec<&Identity> {
+        if !matches!(self.base_runs[case], Some(BaseRuns::TheSame | BaseRuns::Another)) {
+            return Vec::new();
+        }
+        let entries = |of_base: bool| {
+            let sides = self.cases[case]
+                .iter()
+                .filter(move |(side, _)| (self.destinations[*side].input == self.base) == of_base);
+            sides.flat_map(|(_, series)| &series.entries)
+        };
+        let works_now = |failed: &&Identity| {
+            let mut now = entries(false).filter(|entry| Case::covers(failed, &entry.id)).peekable();
+            now.peek().is_some() && now.all(|entry| entry.failure.is_none())
+        };
+        entries(true)
+            .filter(|entry| entry.failure.is_some())
+            .map(|entry| &entry.id)
+            .filter(works_now)
+            .collect()
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::fingerprint::Fingerprint;
 use super::turn::Turn;
+use super::version::BaseRuns;
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
 use crate::jvm::Side;
@@ -48,6 +49,9 @@ pub(crate) struct Case {
     /// Why it has no forks, if it has none for a reason. It then gets no round and gives no row.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_measured: Option<Omission>,
+    /// `None` unless the sides are commits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_runs: Option<BaseRuns>,
 }
 
 /// Why a case of the plan was not measured.

@@ -10,6 +10,7 @@ mod fingerprint;
 mod forks;
 mod manifest;
 mod turn;
+mod version;
 #[cfg(feature = "cli")]
 mod writer;
 
@@ -20,6 +21,7 @@ pub(crate) use turn::Turn;
 pub(crate) use {
     fingerprint::{Aspect, Fingerprint},
     manifest::{Case, Failure, Fallback, VERSION, is_label, is_label_char, told_apart_by},
+    version::BenchmarkVersions,
     writer::{Destination, FinishedFork, FolderWriter},
 };
 
@@ -34,6 +36,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const LOGS: &str = "logs";
+
+/// How many benchmarks that were not measured a note names. The JSON has every case.
+const MOST_OMISSIONS_NAMED: usize = 50;
 
 /// The largest manifest, in MiB. That is room for some 50,000 cases.
 const LARGEST_MANIFEST: u64 = 16;
@@ -102,8 +107,10 @@ impl RunFolder {
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
         }
         let run = self.path.canonicalize().map_err(Error::io(&self.path))?;
-        let has_unreached =
-            self.manifest.cases.iter().any(|case| case.not_measured == Some(Omission::NotReached));
+        let unreached =
+            self.manifest.cases.iter().filter(|case| case.not_measured == Some(Omission::NotReached));
+        inputs[0].unreached = unreached.map(|case| case.id.clone()).collect();
+        let has_unreached = !inputs[0].unreached.is_empty();
         for input in &mut inputs {
             input.unfinished = !self.manifest.finished || has_unreached;
             input.stopping.iter_mut().for_each(|rule| rule.runs.push(run.clone()));
@@ -194,7 +201,14 @@ impl RunFolder {
     fn notes_on_omissions(&self) -> impl Iterator<Item = Note> {
         let omitted = self.manifest.cases.iter().filter_map(|case| Some((case.not_measured?, &case.id)));
         group_by(omitted, |(omission, _)| *omission).into_iter().map(|(omission, cases)| {
-            let names = words::listed(cases.iter().map(|(_, id)| id), 5);
+            let benchmarks =
+                group_by(cases, |(_, id)| &id.benchmark).into_iter().map(|(benchmark, cases)| {
+                    match cases[..] {
+                        [(_, only)] => only.to_string(),
+                        _ => format!("{benchmark} ({} cases)", cases.len()),
+                    }
+                });
+            let names = words::listed(benchmarks, MOST_OMISSIONS_NAMED);
             Note::new(NoteCode::NotMeasured, format!("not measured, because {}: {names}", omission.reason()))
         })
     }

@@ -126,6 +126,11 @@ impl FolderWriter {
         self.staged_manifest()?.commit()
     }
 
+    pub fn set_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()> {
+        self.folder.manifest.stopping.rounds_in_time = rounds;
+        self.staged_manifest()?.commit()
+    }
+
     /// Records how the measuring ended, and which cases it never came to.
     pub fn end(&mut self, finished: bool, unreached: impl IntoIterator<Item = usize>) -> Result<()> {
         for case in unreached {

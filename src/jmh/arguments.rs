@@ -20,8 +20,9 @@ pub(crate) const SLOTS: [&str; 3] = ["jvmArgsPrepend", "jvmArgs", "jvmArgsAppend
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Arguments {
-    /// Patterns and `-e`, which choose the benchmarks.
-    pub selection: Vec<String>,
+    /// The patterns that choose the benchmarks, and those of `-e`.
+    pub includes: Vec<String>,
+    pub excludes: Vec<String>,
     /// Empty for each benchmark's own.
     pub modes: Vec<Mode>,
     pub params: BTreeMap<String, Vec<String>>,
@@ -40,7 +41,7 @@ impl Arguments {
         let (mut sorted, mut rest) = (Self::default(), all.iter());
         while let Some(argument) = rest.next() {
             if !argument.starts_with('-') {
-                sorted.selection.push(in_ascii(argument));
+                sorted.includes.push(in_ascii(argument));
                 continue;
             }
             let (option, value) = option_and_value(argument.trim_start_matches('-'));
@@ -60,7 +61,7 @@ impl Arguments {
     fn take(&mut self, option: &str, value: &str) -> Result<()> {
         let invalid = || Error::usage(format!("JMH's -{option} cannot be {value:?}"));
         match option {
-            "e" => self.selection.extend(["-e".to_owned(), in_ascii(value)]),
+            "e" => self.excludes.push(in_ascii(value)),
             "prof" => self.profilers.push(value.to_owned()),
             "wi" => self.warmup.iterations = Some(value.parse().map_err(|_| invalid())?),
             "i" => {
@@ -87,6 +88,37 @@ impl Arguments {
             },
         }
         Ok(())
+    }
+
+    /// These arguments, with whatever they leave open taken from the `settings` and JVM `flags` of a build.
+    pub fn over_build(&self, settings: &[String], flags: &[String]) -> Result<Self> {
+        let built = Self::parse(settings)
+            .map_err(|cause| Error::usage(format!("in the build's settings: {cause}")))?;
+        let mut all = self.clone();
+        // Whoever names benchmarks wants those, even if the build leaves them out.
+        if self.includes.is_empty() {
+            all.includes = built.includes;
+            all.excludes.extend(built.excludes);
+        }
+        if self.modes.is_empty() {
+            all.modes = built.modes;
+        }
+        if self.profilers.is_empty() {
+            all.profilers = built.profilers;
+        }
+        all.params = built.params.into_iter().chain(all.params).collect();
+        all.flags[0] = [flags, &built.flags.concat(), &self.flags[0]].concat();
+        all.warmup = self.warmup.or(built.warmup);
+        all.measurement = self.measurement.or(built.measurement);
+        all.passed_on
+            .extend(built.passed_on.into_iter().filter(|(option, _)| self.value_of(option).is_none()));
+        Ok(all)
+    }
+
+    /// The arguments that choose the benchmarks.
+    pub fn selection(&self) -> Vec<&str> {
+        let excludes = self.excludes.iter().flat_map(|pattern| ["-e", pattern]);
+        self.includes.iter().map(String::as_str).chain(excludes).collect()
     }
 
     /// The value of an option that is passed on, if it was given.
@@ -166,12 +198,21 @@ mod tests {
         let sorted =
             parse("Oven -wi=2 -p n=1,2 -pn=3 -prof gc -bm ss -e slow -jvmArgsAppend '-Da=1 -Db=2' -t1 größe")
                 .unwrap();
-        assert_eq!(sorted.selection, ["Oven", "-e", "slow", r"gr\x{f6}\x{df}e"]);
+        assert_eq!(sorted.selection(), ["Oven", r"gr\x{f6}\x{df}e", "-e", "slow"]);
         assert_eq!((sorted.warmup.iterations, sorted.value_of("t")), (Some(2), Some("1")));
         assert_eq!(sorted.profilers, ["gc"]);
         assert_eq!(sorted.params["n"], ["1", "2", "3"]);
         assert_eq!(sorted.modes, [Mode::Ss]);
         assert_eq!(sorted.flags[2], ["-Da=1", "-Db=2"]);
+    }
+
+    #[test]
+    fn the_command_line_overrides_the_build_option_by_option() {
+        let settings = shlex::split("Oven -e slow -wi 2 -w 1s -p n=1 -p m=2 -t 4 -tu ns").unwrap();
+        let over = |line| parse(line).unwrap().over_build(&settings, &["-Xmx1g".to_owned()]).unwrap();
+        let expected = "Kiln -wi 7 -w 1s -p n=3 -p m=2 -t 1 -tu ns -jvmArgsPrepend -Xmx1g -jvmArgs -Xmx2g";
+        assert_eq!(over("Kiln -wi 7 -p n=3 -t 1 -jvmArgs -Xmx2g"), parse(expected).unwrap());
+        assert_eq!(over("-e cold").selection(), ["Oven", "-e", "cold", "-e", "slow"]);
     }
 
     #[test]

@@ -3,41 +3,71 @@
 use super::Arguments;
 use super::catalogue::{self, Declared};
 use crate::error::{Error, ErrorKind, Result};
-use crate::jvm::{ClassPath, Jdk, OVERRIDING_VARIABLE, Side, jdk};
+use crate::jvm::{ClassPath, Jdk, Module, OVERRIDING_VARIABLE, Side, jdk};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::rc::Rc;
 
 /// Sides that differ only in their flags share one.
 pub(crate) struct Installation {
+    pub module: Module,
+    /// The `java` that the user or the build chose, if either did.
+    pub chosen_java: Option<PathBuf>,
+    /// The user's arguments over the settings of the build.
+    pub arguments: Arguments,
     pub jdk: Jdk,
     pub jdk_digest: String,
     pub class_path: ClassPath,
-    pub declared: Vec<Declared>,
+    declared: Vec<Declared>,
     /// What `-lp` prints for the user's patterns.
     pub listing: String,
 }
 
 impl Installation {
-    /// The installation of each side. Each distinct one is inspected once.
-    pub fn of_sides(sides: &[Side], arguments: &Arguments) -> Result<Vec<Rc<Self>>> {
-        let mut all: Vec<Rc<Self>> = Vec::new();
+    /// The distinct installations, each inspected once, and for each side the indices of its own among them.
+    pub fn of_sides(sides: &[Side], arguments: &Arguments) -> Result<(Vec<Self>, Vec<Vec<usize>>)> {
+        let mut all: Vec<Self> = Vec::new();
+        let mut of_sides = Vec::new();
         for side in sides {
-            let is_alike = |other: &Side| other.class_path == side.class_path && other.java == side.java;
-            let known = sides.iter().position(is_alike).and_then(|first| all.get(first)).cloned();
-            all.push(known.map_or_else(|| Self::inspect(side, arguments).map(Rc::new), Ok)?);
+            let mut indices = Vec::new();
+            for module in &side.modules {
+                let java = side.java.clone().or_else(|| module.java.clone());
+                let known = all.iter().position(|other| other.module == *module && other.chosen_java == java);
+                indices.push(known.unwrap_or(all.len()));
+                if known.is_none() {
+                    all.push(Self::inspect(module, java, arguments)?);
+                }
+            }
+            of_sides.push(indices);
         }
-        Ok(all)
+        Ok((all, of_sides))
     }
 
-    fn inspect(side: &Side, arguments: &Arguments) -> Result<Self> {
-        let class_path = ClassPath::open(side.class_path.clone())?;
+    fn inspect(module: &Module, chosen_java: Option<PathBuf>, arguments: &Arguments) -> Result<Self> {
+        let class_path = ClassPath::open(module.class_path.clone())?;
         let declared = catalogue::declared(&class_path)?;
-        let jdk = Jdk::inspect(side.java.as_deref())?;
-        let unlisted = Self { jdk_digest: jdk.digest(), jdk, class_path, declared, listing: String::new() };
-        let listing = jdk::output(unlisted.host(None, &[])?.arg("-lp").args(&arguments.selection))?;
+        let jdk = Jdk::inspect(chosen_java.as_deref())?;
+        let unlisted = Self {
+            module: module.clone(),
+            chosen_java,
+            arguments: arguments.over_build(&module.settings, &module.jvm_flags)?,
+            jdk_digest: jdk.digest(),
+            jdk,
+            class_path,
+            declared,
+            listing: String::new(),
+        };
+        let listing = jdk::output(unlisted.host(None, &[])?.arg("-lp").args(unlisted.arguments.selection()))?;
         Ok(Self { listing, ..unlisted })
+    }
+
+    /// The benchmarks that it is there for, whatever the patterns select.
+    pub fn benchmarks(&self) -> impl Iterator<Item = &Declared> {
+        let Module { only, except, .. } = &self.module;
+        self.declared.iter().filter(move |benchmark| {
+            only.as_ref().is_none_or(|only| only.contains(&benchmark.name))
+                && !except.contains(&benchmark.name)
+        })
     }
 
     /// A command for JMH's own main class, whatever a jar's manifest names. It starts the host JVM, which
@@ -49,7 +79,10 @@ impl Installation {
         // The host does little, and its optimising compiler would take time from the fork.
         command.arg("-XX:TieredStopAtLevel=1").args(flags);
         command.arg("-cp").arg(self.class_path.argument(helpers)?).arg("org.openjdk.jmh.Main");
-        command.env_remove(OVERRIDING_VARIABLE).stdin(Stdio::null());
+        command.envs(&self.module.environment).env_remove(OVERRIDING_VARIABLE).stdin(Stdio::null());
+        if let Some(directory) = &self.module.directory {
+            command.current_dir(directory);
+        }
         Ok(command)
     }
 

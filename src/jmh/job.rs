@@ -15,6 +15,8 @@ const PROFILERS_WITH_FILES: [&str; 2] = ["jfr", "async"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Job {
+    /// The index of what runs it among the plan's installations.
+    pub installation: usize,
     /// What selects the case, and the user's options that are passed on as they are.
     selection: Vec<String>,
     /// What the annotations and the user's arguments come to. A single shot has no use for it.
@@ -46,7 +48,10 @@ impl Job {
         let params = chosen.chain(left_to_jmh.map(|(name, values)| format!("{name}={}", values.join(","))));
         selection.extend(params.flat_map(|param| ["-p".to_owned(), param]));
         selection.extend(case.threads.map(|threads| format!("-t={threads}")));
-        selection.extend(arguments.passed_on.iter().map(|(option, value)| format!("-{option}={value}")));
+        // `--threads` outranks the threads that a build sets.
+        let passed_on =
+            arguments.passed_on.iter().filter(|(option, _)| option != "t" || case.threads.is_none());
+        selection.extend(passed_on.map(|(option, value)| format!("-{option}={value}")));
 
         // An option replaces what `@Fork` has in its slot, so that is repeated.
         let mut slots: [Vec<String>; 3] =
@@ -58,6 +63,7 @@ impl Job {
         };
         let timing_arguments = timing::arguments(arguments.warmup, arguments.measurement);
         Self {
+            installation: 0,
             selection,
             timing,
             timing_arguments,

@@ -24,8 +24,6 @@ pub(crate) struct Launch<'l> {
     pub side: usize,
     pub job: &'l Job,
     pub installation: &'l Installation,
-    /// The side's working directory, if it has one of its own.
-    pub directory: Option<&'l Path>,
     /// For its temporary files. No other start that is alive at the same time has the same.
     pub scratch: PathBuf,
     /// Where profilers leave the files that are kept.
@@ -54,9 +52,6 @@ impl Launch<'_> {
         // With its own temporary directory, each host has its own lock too, and none keeps the others out.
         let host_flags = [format!("-Djava.io.tmpdir={}", self.scratch.display())];
         let mut command = self.installation.host(self.own_classes, &host_flags)?;
-        if let Some(directory) = self.directory {
-            command.current_dir(directory);
-        }
         // JMH calls profilers in this order before an iteration, so the user's do not see the waiting.
         command.args(self.own_profilers.iter().flat_map(|profiler| ["-prof", profiler]));
         command.args(self.job.arguments(&self.profile_directory));

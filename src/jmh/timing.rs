@@ -40,6 +40,11 @@ impl From<Phase> for PhaseSettings {
 }
 
 impl PhaseSettings {
+    /// These settings, with whatever they leave open taken from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self { iterations: self.iterations.or(other.iterations), time: self.time.or(other.time) }
+    }
+
     /// These settings, with whatever they leave open taken from `annotated`, or else from JMH.
     pub fn over(self, annotated: Self) -> Phase {
         Phase {

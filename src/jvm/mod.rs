@@ -1,4 +1,4 @@
-//! What a JVM is started from: a JDK, a class path and flags. Nothing here knows of JMH.
+//! What a JVM is started from: a JDK, a class path and flags.
 //!
 //! A [`Side`] names them, and is plain data that a run folder stores. `Jdk` and `ClassPath` are what is found
 //! on this machine under those names, each with a digest that tells whether it is still the same.
@@ -17,4 +17,5 @@ pub(crate) use {
     class_path::ClassPath,
     flags::{JavaOptions, OVERRIDING_VARIABLE, split_flags},
     jdk::Jdk,
+    side::Module,
 };

@@ -1,6 +1,7 @@
 //! The thing that is measured.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// One variant under one condition, with all that it takes to start its JVM.
@@ -13,15 +14,41 @@ pub(crate) struct Side {
     pub label: String,
     /// The label of its JDK, where every variant is run on several.
     pub condition: Option<String>,
-    /// `None` for the default JDK's.
+    /// The `java` that the user chose. Without one, each module has its build's or the default JDK's.
     pub java: Option<PathBuf>,
-    /// Jars and directories. Folders of versions 1 and 2 have a single `jar` instead.
-    #[serde(alias = "jar", deserialize_with = "one_or_many")]
-    pub class_path: Vec<PathBuf>,
+    /// A jar is one module, and a build gives one for each of its modules that has benchmarks. Folders of
+    /// versions 1 and 2 have a single `jar` instead.
+    #[serde(alias = "jar", deserialize_with = "jar_or_modules")]
+    pub modules: Vec<Module>,
+    /// The user's flags, which follow all others.
     #[serde(rename = "jvm_args")]
     pub jvm_flags: Vec<String>,
-    /// Its working directory. `None` for jmhstat's own.
+}
+
+/// Benchmarks that share a class path and a working directory, with what their build says of running them.
+///
+/// For Gradle's `jmh { jvmArgs = ['-Xmx8g']; iterations = 3 }`, the flags are `-Xmx8g` and the settings `-i 3`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Module {
+    /// Jars and directories.
+    pub class_path: Vec<PathBuf>,
+    /// `None` for jmhstat's own working directory.
     pub directory: Option<PathBuf>,
+    /// A digest of the files that its benchmarks might read there, which are not on the class path.
+    pub files_digest: Option<String>,
+    /// The `java` of the build's toolchain.
+    pub java: Option<PathBuf>,
+    pub jvm_flags: Vec<String>,
+    /// Arguments for JMH, which the user's override.
+    pub settings: Vec<String>,
+    /// Variables to add. They may hold passwords, so a run folder does not store them.
+    #[serde(skip_serializing)]
+    pub environment: BTreeMap<String, String>,
+    /// Where this is given, only the benchmarks of these names are taken from it.
+    pub only: Option<BTreeSet<String>>,
+    /// The benchmarks that are taken from another module of the side instead.
+    pub except: BTreeSet<String>,
 }
 
 impl Side {
@@ -34,15 +61,21 @@ impl Side {
     }
 }
 
-fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+impl Module {
+    pub fn of_class_path(class_path: Vec<PathBuf>) -> Self {
+        Self { class_path, ..Self::default() }
+    }
+}
+
+fn jar_or_modules<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Module>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged)]
-    enum Paths {
-        One(PathBuf),
-        Many(Vec<PathBuf>),
+    enum Stored {
+        Jar(PathBuf),
+        Modules(Vec<Module>),
     }
-    Ok(match Paths::deserialize(from)? {
-        Paths::One(path) => vec![path],
-        Paths::Many(paths) => paths,
+    Ok(match Stored::deserialize(from)? {
+        Stored::Jar(jar) => vec![Module::of_class_path(vec![jar])],
+        Stored::Modules(modules) => modules,
     })
 }

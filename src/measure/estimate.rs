@@ -1,65 +1,91 @@
-//! Estimates how long measuring takes: from the plan before it starts, and from the clock afterwards.
+//! Estimates how long a round of each case takes: from the plan before it starts, and from the clock afterwards.
 
 use super::plan::Plan;
-use super::progress::TimeLeft;
-use super::schedule::RoundsLeft;
-use crate::model::StoppingRule;
 use std::time::Duration;
 
 /// About how long JMH takes to start and to end a fork.
 const COST_OF_A_FORK: Duration = Duration::from_millis(800);
 
-/// On a quiet machine, a case is settled after about this many rounds.
-const USUAL_ROUNDS: usize = StoppingRule::FEWEST_FORKS + 1;
-
-/// A round that has taken this many times as long as any before it is taken to hang.
+/// A round that has taken this many times as long as expected, and as any before it, is taken to hang.
 const ROUNDS_UNTIL_HUNG: u32 = 4;
 
-/// How long the `unsettled` cases will take, each of which is given with the rounds that it has.
-pub(super) fn from_plan(plan: &Plan, unsettled: &[(usize, usize)], max_forks: usize) -> TimeLeft {
-    [USUAL_ROUNDS.min(max_forks), max_forks].map(|target| {
-        let of_cases = unsettled.iter().map(|&(case, rounds)| {
-            let jobs = plan.jobs[case].values();
-            let of_a_round: Duration =
-                jobs.map(|job| (job.expected_time() + COST_OF_A_FORK) * job.results as u32).sum();
-            of_a_round.saturating_mul(target.saturating_sub(rounds).max(1) as u32)
-        });
-        of_cases.fold(Duration::ZERO, Duration::saturating_add)
-    })
-}
+/// Naming the causes of one regression takes about this many of its rounds for the warm-ups, and this
+/// long for the recordings.
+const ROUNDS_TO_EXPLAIN: u32 = 2;
+const TIME_TO_RECORD: Duration = Duration::from_secs(30);
 
-/// No more than the time limit leaves, if there is one.
-pub(super) fn within(limit: Option<Duration>, time: TimeLeft) -> TimeLeft {
-    time.map(|time| time.min(limit.unwrap_or(time)))
-}
-
-/// How long the rounds have taken so far.
-#[derive(Default)]
 pub(super) struct Pace {
-    rounds: u32,
-    total: Duration,
+    /// For each case, how long a round should take by its settings, and how long its last one took.
+    planned: Vec<Duration>,
+    measured: Vec<Option<Duration>>,
+    /// The sums of both over the cases that have been measured.
+    sums: [Duration; 2],
     longest: Duration,
 }
 
 impl Pace {
-    pub fn add_round(&mut self, time: Duration) {
-        self.rounds += 1;
-        self.total += time;
+    pub fn of(plan: &Plan) -> Self {
+        let rounds = plan.jobs.iter().map(|jobs| {
+            let forks = jobs.values().map(|job| {
+                job.expected_time().saturating_add(COST_OF_A_FORK).saturating_mul(job.results as u32)
+            });
+            forks.fold(Duration::ZERO, Duration::saturating_add)
+        });
+        Self::new(rounds.collect())
+    }
+
+    fn new(planned: Vec<Duration>) -> Self {
+        Self {
+            measured: vec![None; planned.len()],
+            planned,
+            sums: Default::default(),
+            longest: Duration::ZERO,
+        }
+    }
+
+    pub fn add_round(&mut self, case: usize, time: Duration) {
+        let [planned, measured] = &mut self.sums;
+        match self.measured[case].replace(time) {
+            Some(earlier) => *measured = measured.saturating_sub(earlier),
+            None => *planned = planned.saturating_add(self.planned[case]),
+        }
+        *measured += time;
         self.longest = self.longest.max(time);
     }
 
+    pub fn has_measured(&self) -> bool {
+        !self.longest.is_zero()
+    }
+
+    /// A case that has had no round is expected to overrun its plan by as much as the others have.
+    pub fn time_of_round(&self, case: usize) -> Duration {
+        let [planned, measured] = self.sums;
+        let overrun = if planned.is_zero() { 1.0 } else { measured.div_duration_f64(planned) };
+        let expected = Duration::try_from_secs_f64(self.planned[case].as_secs_f64() * overrun);
+        self.measured[case].unwrap_or(expected.unwrap_or(Duration::MAX))
+    }
+
+    pub fn time_to_explain(&self, case: usize) -> Duration {
+        self.time_of_round(case).saturating_mul(ROUNDS_TO_EXPLAIN).saturating_add(TIME_TO_RECORD)
+    }
+
     /// Whether a round that has not ended after this long never will.
-    pub fn seems_to_hang(&self, time: Duration) -> bool {
-        self.rounds > 0 && time > self.longest * ROUNDS_UNTIL_HUNG
+    pub fn seems_to_hang(&self, case: usize, time: Duration) -> bool {
+        self.has_measured()
+            && time > self.longest.max(self.time_of_round(case)).saturating_mul(ROUNDS_UNTIL_HUNG)
     }
+}
 
-    /// How many rounds fit into `time`, once there has been one.
-    pub fn rounds_within(&self, time: Duration) -> Option<usize> {
-        Some(time.div_duration_f64(self.total.checked_div(self.rounds)?) as usize)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    pub fn time_for(&self, rounds: RoundsLeft) -> TimeLeft {
-        let each = self.total.checked_div(self.rounds).unwrap_or_default();
-        rounds.map(|rounds| each.saturating_mul(rounds as u32))
+    #[test]
+    fn each_case_has_its_own_time_and_the_clock_corrects_the_plan() {
+        let mut pace = Pace::new([2, 200].map(Duration::from_secs).to_vec());
+        pace.add_round(0, Duration::from_secs(9));
+        pace.add_round(0, Duration::from_secs(3));
+        assert_eq!([0, 1].map(|case| pace.time_of_round(case).as_secs()), [3, 300]);
+        assert_eq!([0, 1].map(|case| pace.seems_to_hang(case, Duration::from_secs(100))), [true, false]);
     }
 }

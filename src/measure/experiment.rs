@@ -1,6 +1,5 @@
 //! One comparison of sides, from its plan to its last round.
 
-use super::estimate::{self, Pace};
 use super::live::LiveSource;
 use super::plan::Plan;
 use super::progress::Progress;
@@ -11,6 +10,7 @@ use super::schedule::Scheduler;
 use crate::compare::Report;
 use crate::error::{Error, Result};
 use crate::folder::{Case, Destination, FolderWriter, RunFolder};
+use crate::jmh::Job;
 use crate::jvm::Jdk;
 use crate::model::{Entry, Identity, Results, words::counted};
 use crate::policy::Config;
@@ -60,7 +60,7 @@ impl<'s> Experiment<'s> {
         let scheduler =
             Scheduler::new(&writer.folder.manifest, writer.folder.forks(false)?, fastrand::Rng::new());
         let runner = RoundRunner::new(plan, writer, stop, progress);
-        Ok(Self { scheduler, source: LiveSource { runner, pace: Pace::default(), has_hung: false } })
+        Ok(Self { scheduler, source: LiveSource::new(runner, request.explains) })
     }
 
     /// Measures until every case is settled or at a limit. Returns false if Ctrl-C or the time limit ended it.
@@ -107,9 +107,17 @@ impl<'s> Experiment<'s> {
         self.scheduler.judge(case)
     }
 
-    /// The JDK of a side, by its index in the manifest.
-    pub(super) fn jdk(&self, side: usize) -> &Jdk {
-        &self.source.runner.plan.installations[side].jdk
+    /// The job that gives `result` in a side, with the index of its case.
+    fn job(&self, result: &Identity, side: usize) -> Result<(usize, &Job)> {
+        let found = self
+            .case_of(result)
+            .and_then(|case| Some((case, self.source.runner.plan.jobs[case].get(&side)?)));
+        found.ok_or_else(|| Error::usage(format!("{result} is not among this variant's benchmarks")))
+    }
+
+    /// The JDK on which a side, by its index in the manifest, measures `result`.
+    pub(super) fn jdk(&self, result: &Identity, side: usize) -> Result<&Jdk> {
+        Ok(&self.source.runner.plan.installations[self.job(result, side)?.1.installation].jdk)
     }
 
     /// Runs one fork that gives `result` in a side, and saves nothing. Returns its results and failures, or
@@ -120,11 +128,8 @@ impl<'s> Experiment<'s> {
         side: usize,
         extra: &ExtraFork,
     ) -> Result<Option<Vec<Entry>>> {
-        let found = self
-            .case_of(result)
-            .and_then(|case| Some((case, self.source.runner.plan.jobs[case].get(&side)?.clone())));
-        let (case, mut job) =
-            found.ok_or_else(|| Error::usage(format!("{result} is not among this variant's benchmarks")))?;
+        let (case, job) = self.job(result, side)?;
+        let mut job = job.clone();
         job.add_flags(&extra.jvm_flags);
         job.profilers.clone_from(&extra.profilers);
         job.measure_once_for(extra.measurement);
@@ -143,14 +148,9 @@ impl<'s> Experiment<'s> {
                 counted(saved, "fork")
             ));
         }
-        let unsettled = self.scheduler.unsettled()?;
-        if !unsettled.is_empty() {
-            let time = estimate::from_plan(&runner.plan, &unsettled, folder.manifest.stopping.max_forks);
-            runner.progress.started(
-                unsettled.len(),
-                &folder.path,
-                estimate::within(runner.stop.time_left(), time),
-            );
+        let outlook = self.scheduler.outlook(&self.source)?;
+        if outlook.cases > 0 {
+            runner.progress.started(&folder.path, &outlook);
         }
         Ok(())
     }

@@ -25,5 +25,6 @@ mod schedule;
 mod turns;
 
 pub(crate) use experiment::Experiment;
-pub(crate) use progress::{Progress, TimeLeft};
+pub(crate) use progress::Progress;
 pub(crate) use request::Request;
+pub(crate) use schedule::{Outlook, TimeLeft};

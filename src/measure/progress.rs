@@ -1,19 +1,16 @@
 //! What a measurement tells whoever watches it.
 
+use super::schedule::{Outlook, TimeLeft};
 use crate::compare::Report;
 use crate::folder::Turn;
 use crate::model::Identity;
 use crate::process::Reporter;
 use std::path::Path;
-use std::time::Duration;
-
-/// How long the rest of a run takes: if its cases are settled soon, and if none is.
-pub(crate) type TimeLeft = [Duration; 2];
 
 /// None of these is called while a fork is measuring.
 pub(crate) trait Progress: Reporter {
-    /// So many cases are about to be measured into `folder`.
-    fn started(&self, cases: usize, folder: &Path, expected: TimeLeft);
+    /// Cases are about to be measured into `folder`.
+    fn started(&self, folder: &Path, outlook: &Outlook);
 
     /// A case has had its round of this `number`, and now looks like `interim`. `left` is `None` at the end.
     fn round_ended(&self, case: &Identity, number: usize, interim: &Report, left: Option<TimeLeft>);

@@ -3,8 +3,8 @@
 //! The ignored test gives the figures in `docs/statistics.md`. It needs the calibration data: a CSV
 //! file with a benchmark, a project, a fork number and that fork's iterations in each row.
 
-use super::schedule::{ForkSource, Round, RoundResults, RoundsLeft, Scheduler};
-use crate::compare::{Basis, Report, Verdict, compare};
+use super::schedule::{ForkSource, Round, RoundResults, Scheduler, TimeLeft};
+use crate::compare::{Basis, Outcome, Report, Verdict, compare};
 use crate::error::Result;
 use crate::folder::{Forks, Manifest};
 use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Results, Unit};
@@ -13,6 +13,7 @@ use crate::stats::Spread;
 use fastrand::Rng;
 use serde_json::json;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// For each benchmark, the forks that are drawn from.
 pub(crate) type Suite = Vec<Vec<Vec<f64>>>;
@@ -25,7 +26,7 @@ fn id(case: usize) -> Identity {
 
 /// The manifest of a run of two variants, `a` and `b`, with the default options.
 fn manifest(cases: usize) -> Manifest {
-    let variants = ["a", "b"].map(|label| json!({"label": label, "class_path": [], "jvm_args": []}));
+    let variants = ["a", "b"].map(|label| json!({"label": label, "modules": [], "jvm_args": []}));
     let cases: Vec<_> = (0..cases)
         .map(
             |case| json!({"benchmark": id(case).benchmark, "params": {}, "mode": "avgt", "variants": [0, 1]}),
@@ -51,26 +52,43 @@ pub(crate) struct Recording<'a> {
     throws: Option<usize>,
     /// Where this is set, forks have turns, and the slowdown is in the score alone, as that of rare stalls is.
     has_stalls: bool,
-    /// The rounds that there is time for in all.
-    time_limit: Option<usize>,
+    /// In seconds, of which a round takes one unless its case has `seconds_of_rounds`.
+    time_limit: Option<u64>,
+    seconds_of_rounds: Vec<u64>,
+    seconds_for_causes: u64,
     forks_given: usize,
     rounds: Vec<Round>,
 }
 
 impl ForkSource for Recording<'_> {
     fn measure(&mut self, round: &Round) -> Result<Option<RoundResults>> {
-        if self.affordable_rounds() == Some(0) {
-            return Ok(None);
-        }
         self.rounds.push(round.clone());
         Ok(Some(round.sides.iter().map(|&variant| (variant, vec![self.fork(round.case, variant)])).collect()))
     }
 
-    fn affordable_rounds(&self) -> Option<usize> {
-        self.time_limit.map(|limit| limit - self.rounds.len())
+    fn time_left(&self) -> Option<Duration> {
+        let spent = self.rounds.iter().map(|round| self.time_of_round(round.case));
+        Some(Duration::from_secs(self.time_limit?) - spent.sum())
     }
 
-    fn observe(&mut self, _: &Round, _: &Report, _: RoundsLeft) {}
+    fn time_for_causes(&self) -> Duration {
+        Duration::from_secs(self.seconds_for_causes)
+    }
+
+    fn time_of_round(&self, case: usize) -> Duration {
+        Duration::from_secs(self.seconds_of_rounds.get(case).copied().unwrap_or(1))
+    }
+
+    fn knows_its_pace(&self) -> bool {
+        true
+    }
+
+    fn keep_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()> {
+        self.manifest.stopping.rounds_in_time = rounds;
+        Ok(())
+    }
+
+    fn observe(&mut self, _: &Round, _: &Report, _: Option<TimeLeft>) {}
 }
 
 impl<'a> Recording<'a> {
@@ -86,6 +104,8 @@ impl<'a> Recording<'a> {
             throws: None,
             has_stalls: false,
             time_limit: None,
+            seconds_of_rounds: Vec::new(),
+            seconds_for_causes: 0,
             forks_given: 0,
             rounds: Vec::new(),
         }
@@ -243,7 +263,7 @@ fn three_forks_that_lie_apart_fail_the_gate_but_get_a_fourth_where_there_is_time
         recording.manifest.stopping.max_forks = 4;
         let mut scheduler = scheduler_after(&mut recording, &apart);
         scheduler.run(&mut recording).unwrap();
-        assert_eq!(recording.rounds.len(), time_limit.unwrap_or(1));
+        assert_eq!(recording.rounds.len(), time_limit.unwrap_or(1) as usize);
         assert_eq!(recording.report(&scheduler).passed(), passes, "{slowdown} {time_limit:?}");
     }
 }
@@ -290,6 +310,79 @@ fn under_a_time_limit_the_likeliest_regression_gets_the_rounds() {
     }
     // Shared evenly, each case would have had five rounds.
     assert!(of_planted > 20 * 9 && of_others < 20 * 31, "{of_planted} and {of_others}");
+}
+
+#[test]
+fn a_row_that_is_open_above_its_limit_when_the_clock_ends_does_not_pass() {
+    // The ratios 1.5, 2 and 2.4 give +93%, with t = 5.7 and an interval from +34%. Among 60 rows that is no call.
+    let suite = synthetic(60, 0.0);
+    let mut recording = Recording { time_limit: Some(59 * 2), ..Recording::new(&suite, 1, 1.0) };
+    let mut scheduler = scheduler_after(&mut recording, &[[100.0, 150.0], [100.0, 200.0], [100.0, 240.0]]);
+    assert!(!scheduler.run(&mut recording).unwrap());
+    let report = recording.report(&scheduler);
+    assert_eq!((report.outcome(), report.comparisons()[0].verdict()), (Outcome::Undecided, Verdict::Suspect));
+}
+
+#[test]
+fn a_run_that_has_time_for_few_rounds_spends_its_alpha_on_those() {
+    // After three rounds, +20% has t = 9.1 and a one-sided p of 0.0014. Of eight rows each may spend
+    // 0.05/8 times 0.6 * 5/9 = 0.0021 on that look, but only 0.00003 where thirty rounds are planned.
+    let suite = synthetic(8, 0.0);
+    for (time_limit, in_time, is_called) in [(24, Some(3), true), (240, None, false)] {
+        let mut recording = Recording { time_limit: Some(time_limit), ..Recording::new(&suite, 1, 1.2) };
+        assert!(recording.catches_the_slowdown());
+        assert_eq!(recording.manifest.stopping.rounds_in_time, in_time);
+        assert_eq!(recording.rounds_of(recording.planted_case) == 3, is_called);
+    }
+}
+
+#[test]
+fn time_is_counted_in_seconds_and_goes_to_the_cases_that_can_be_judged_in_it() {
+    let suite = synthetic(4, 0.0);
+    let mut recording = Recording {
+        time_limit: Some(40),
+        seconds_of_rounds: vec![10, 30, 1, 2],
+        ..Recording::new(&suite, 1, 1.0)
+    };
+    recording.interleaved();
+    assert_eq!([0, 1, 2, 3].map(|case| recording.rounds_of(case)), [2, 0, 2, 2]);
+}
+
+#[test]
+fn time_for_causes_is_kept_back_from_further_rounds_and_not_from_the_first() {
+    let suite = synthetic(1, 0.0);
+    for (seconds_for_causes, rounds) in [(0, 5), (1, 4), (5, 3)] {
+        let mut recording =
+            Recording { time_limit: Some(5), seconds_for_causes, ..Recording::new(&suite, 1, 1.051) };
+        recording.manifest.stopping.comparisons = 100;
+        recording.interleaved();
+        assert_eq!(recording.rounds.len(), rounds);
+    }
+}
+
+#[test]
+fn three_noisy_forks_that_happen_to_be_faster_clear_nothing() {
+    // The mean ratio is 0.99, but with a standard error of 0.08 a slowdown of 10% is far from ruled out.
+    let suite = synthetic(1, 0.0);
+    let mut recording = Recording::new(&suite, 1, 1.1);
+    let scheduler = scheduler_after(&mut recording, &[[100.0, 83.0], [100.0, 117.0], [100.0, 100.0]]);
+    assert!(recording.report(&scheduler).comparisons()[0].undecided);
+}
+
+#[test]
+fn a_row_that_is_stopped_short_of_ok_reads_cleared() {
+    // Two equal rounds have a standard error of 0.03, and so an interval that ends at +14%.
+    let suite = synthetic(1, 0.0);
+    let mut recording = Recording::new(&suite, 1, 1.0);
+    let mut scheduler = recording.scheduler();
+    scheduler.run(&mut recording).unwrap();
+    assert_eq!(recording.report(&scheduler).comparisons()[0].verdict(), Verdict::Cleared);
+    recording.manifest.options = Config::parse("fail-on = 'inconclusive'").unwrap();
+    let strict = recording.report(&scheduler);
+    assert_eq!(
+        (strict.outcome(), strict.comparisons()[0].verdict()),
+        (Outcome::Failed, Verdict::Inconclusive)
+    );
 }
 
 #[test]
@@ -348,5 +441,14 @@ fn calibration() {
         let side_after_side = Recording::new(suite, seed, 1.0).drifting(5).side_after_side();
         [interleaved, side_after_side].map(|report| f64::from(!report.passed()))
     });
-    assert!(alarms <= 0.007 && forks <= 3.5 && small >= 0.79 && large >= 0.95 && drifting < 0.03);
+    let names = ["false alarms with time for four rounds of each case", "+25% caught in that time"];
+    let [hurried, _] = means_of_trials(suites, names, |suite, seed| {
+        let [mut same, mut slower] = [1.0, 1.25].map(|slowdown| Recording {
+            time_limit: Some(4 * suite.len() as u64),
+            ..Recording::new(suite, seed, slowdown)
+        });
+        [same.interleaved().outcome() == Outcome::Failed, slower.catches_the_slowdown()].map(f64::from)
+    });
+    assert!(hurried <= 0.02);
+    assert!(alarms <= 0.006 && forks <= 4.1 && small >= 0.8 && large >= 0.95 && drifting < 0.03);
 }

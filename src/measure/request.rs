@@ -1,7 +1,7 @@
 //! What a command asks to have measured.
 
 use crate::error::{Error, Result};
-use crate::folder::Turn;
+use crate::folder::{BenchmarkVersions, Turn};
 use crate::jmh::Arguments;
 use crate::jvm::Side;
 use crate::model::Identity;
@@ -12,9 +12,13 @@ use std::time::Duration;
 pub(crate) struct Request {
     /// The variants under each condition in turn.
     pub sides: Vec<Side>,
+    /// Where the sides are two commits, which benchmarks the base runs.
+    pub versions: Option<BenchmarkVersions>,
     /// Each benchmark is run with each of these numbers of threads. Empty for its own number.
     pub threads: Vec<u32>,
     pub memory: bool,
+    /// Whether the regressions will be profiled afterwards.
+    pub explains: bool,
     /// Where these two are not given, a folder that is resumed keeps its own.
     pub max_forks: Option<usize>,
     pub turn: Option<Turn>,

@@ -17,7 +17,6 @@ use crate::jvm::jdk;
 use crate::process::{Process, Stop};
 use std::fs::File;
 use std::path::PathBuf;
-use std::rc::Rc;
 
 pub(super) struct RoundRunner<'s> {
     pub plan: Plan,
@@ -29,7 +28,7 @@ pub(super) struct RoundRunner<'s> {
 }
 
 struct Preparation {
-    /// For each side, the directory of our compiled profilers. Empty where there are none.
+    /// For each installation, the directory of our compiled profilers. Empty where there are none.
     classes: Vec<PathBuf>,
     _lock_of_jmh: Option<File>,
 }
@@ -92,10 +91,9 @@ impl<'s> RoundRunner<'s> {
         let mut known = Vec::new();
         for case in all_cases.clone() {
             let mode = self.plan.manifest.cases[case].id.mode;
-            known.extend(
-                choice::known_beforehand(mode, &self.jobs_of(case), &self.plan.arguments)
-                    .map(|longer| (case, longer)),
-            );
+            let jobs = self.jobs_of(case);
+            let arguments = &self.plan.installations[jobs[0].installation].arguments;
+            known.extend(choice::known_beforehand(mode, &jobs, arguments).map(|longer| (case, longer)));
         }
         for (longer, cases) in crate::group::group_by(known, |(_, longer)| longer.clone()) {
             self.fall_back(cases.into_iter().map(|(case, _)| case), longer)?;
@@ -117,16 +115,12 @@ impl<'s> RoundRunner<'s> {
         Ok(())
     }
 
-    /// The directory of the compiled profilers for each side.
+    /// The directory of the compiled profilers for each installation.
     fn compile_profilers(&self) -> std::result::Result<Vec<PathBuf>, String> {
-        let (installations, mut directories) = (&self.plan.installations, Vec::new());
-        for (side, installation) in installations.iter().enumerate() {
-            let first_user =
-                installations.iter().position(|other| Rc::ptr_eq(other, installation)).unwrap_or(side);
-            directories.push(self.writer.scratch().join(format!("classes-{first_user}")));
-            if first_user == side {
-                helpers::compile(installation, &directories[side])?;
-            }
+        let mut directories = Vec::new();
+        for (index, installation) in self.plan.installations.iter().enumerate() {
+            directories.push(self.writer.scratch().join(format!("classes-{index}")));
+            helpers::compile(installation, &directories[index])?;
         }
         Ok(directories)
     }
@@ -165,24 +159,24 @@ impl<'s> RoundRunner<'s> {
 
     fn launch(&self, case: usize, round: usize, side: usize) -> Launch<'_> {
         let manifest = &self.plan.manifest;
+        let job = &self.plan.jobs[case][&side];
         let [scratch, profile_directory] =
             [self.writer.scratch(), self.writer.profile_directory(side, case, round)]
                 .map(|path| std::path::absolute(&path).unwrap_or(path));
         Launch {
             case: &manifest.cases[case].id,
             side,
-            job: &self.plan.jobs[case][&side],
-            installation: &self.plan.installations[side],
+            job,
+            installation: &self.plan.installations[job.installation],
             scratch: scratch.join(format!("fork-{side}")),
             profile_directory,
-            directory: manifest.sides[side].directory.as_deref(),
             own_profilers: Vec::from_iter(
                 (!manifest.memory_metrics.is_empty()).then_some(helpers::PEAK_MEMORY),
             ),
             own_classes: self
                 .preparation
                 .as_ref()
-                .and_then(|prepared| prepared.classes.get(side))
+                .and_then(|prepared| prepared.classes.get(job.installation))
                 .map(PathBuf::as_path),
         }
     }

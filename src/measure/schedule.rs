@@ -2,8 +2,11 @@
 //!
 //! Every open case gets a round before any gets its next, which spreads each case's forks over the whole
 //! run. After each round the case is judged exactly as the final report will judge it, and it is dropped
-//! once no row of it is undecided. Where a time limit leaves too few rounds for all the open cases, the
-//! rounds go to those that are most likely to be regressions.
+//! once no row of it is undecided.
+//!
+//! Under a time limit, each case's rounds are counted in seconds. The first few rounds of every case come
+//! first, and where not all can have them, those that can get them whole. The time that is then left goes to
+//! the cases that are most likely to be regressions.
 //!
 //! The forks come from a [`ForkSource`], so all this is tested and calibrated without a JVM.
 
@@ -12,6 +15,10 @@ use crate::error::Result;
 use crate::folder::{Forks, Manifest};
 use crate::model::{Entry, StoppingRule};
 use crate::policy::{By, Options};
+use std::time::Duration;
+
+/// On a quiet machine, a case is settled after about this many rounds.
+const USUAL_ROUNDS: usize = StoppingRule::FEWEST_FORKS + 1;
 
 /// One round to be measured.
 #[derive(Clone, Debug)]
@@ -28,19 +35,40 @@ pub(super) struct Round {
 /// What a round gave each side that ran in it.
 pub(super) type RoundResults = Vec<(usize, Vec<Entry>)>;
 
-/// How many rounds are still to run: at least, and at most.
-pub(super) type RoundsLeft = [usize; 2];
+/// How long the rest of a run takes: if its cases are settled soon, and if none is.
+pub(crate) type TimeLeft = [Duration; 2];
+
+/// What a run has before it.
+pub(crate) struct Outlook {
+    /// How many cases are open.
+    pub cases: usize,
+    /// Whatever the time limit is.
+    pub time: TimeLeft,
+    /// The time that the limit leaves, and how many of the cases can have the rounds for a verdict in it.
+    pub limit: Option<(Duration, usize)>,
+}
 
 /// Whatever runs forks: JMH, or a recording.
 pub(super) trait ForkSource {
     /// The results and failures of one round; `None` to stop the run.
     fn measure(&mut self, round: &Round) -> Result<Option<RoundResults>>;
 
-    /// How many more rounds there is time for, where time is limited and their length is known.
-    fn affordable_rounds(&self) -> Option<usize>;
+    /// `None` where time is not limited.
+    fn time_left(&self) -> Option<Duration>;
 
-    /// Takes note of what a case looks like after a round.
-    fn observe(&mut self, round: &Round, interim: &Report, left: RoundsLeft);
+    /// How much of that is to be kept back for naming the causes of the regressions so far.
+    fn time_for_causes(&self) -> Duration;
+
+    fn time_of_round(&self, case: usize) -> Duration;
+
+    /// Whether a round has been timed, so that [`time_of_round`](Self::time_of_round) is more than a plan.
+    fn knows_its_pace(&self) -> bool;
+
+    /// Stores the rule's `rounds_in_time`, before any round is judged by it.
+    fn keep_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()>;
+
+    /// Takes note of what a case looks like after a round. `left` is `None` at the end.
+    fn observe(&mut self, round: &Round, interim: &Report, left: Option<TimeLeft>);
 }
 
 /// A case that still needs rounds.
@@ -50,6 +78,13 @@ struct OpenCase {
     rounds: usize,
     /// The higher this is, the likelier the case is to be a regression.
     promise: f64,
+}
+
+impl OpenCase {
+    /// Whether it has had enough rounds for a time limit to end it.
+    fn is_seen(&self) -> bool {
+        self.rounds >= StoppingRule::FEWEST_FORKS
+    }
 }
 
 pub(super) struct Scheduler {
@@ -71,7 +106,16 @@ impl Scheduler {
         let mut open = self.open_cases()?;
         let mut has_checked_options = false;
         while !open.is_empty() {
-            for case in self.next_pass(&open, source.affordable_rounds()) {
+            self.plan_looks(&open, source)?;
+            let pass = self.next_pass(&open, source);
+            if pass.is_empty() {
+                return Ok(false);
+            }
+            for next in pass {
+                if !has_time_for(next, source) {
+                    continue;
+                }
+                let case = next.case;
                 let Some(round) = self.add_round(case, source)? else { return Ok(false) };
                 let interim = self.judge(case)?;
                 let still_open = self.if_open(case, Some(&interim));
@@ -79,7 +123,8 @@ impl Scheduler {
                     .into_iter()
                     .filter_map(|other| if other.case == case { still_open } else { Some(other) })
                     .collect();
-                source.observe(&round, &interim, self.rounds_left(&open));
+                let left = (!open.is_empty()).then(|| self.time_to_finish(&open, source));
+                source.observe(&round, &interim, left);
             }
             if !std::mem::replace(&mut has_checked_options, true) {
                 // What is wrong with the options, such as a metric that nothing has, shows now and not at the end.
@@ -115,12 +160,31 @@ impl Scheduler {
 
     /// Whether each case is settled, or has had enough rounds for a time limit to end it.
     pub fn has_looked_at_all(&self) -> Result<bool> {
-        Ok(self.open_cases()?.iter().all(|open| open.rounds >= StoppingRule::FEWEST_FORKS))
+        Ok(self.open_cases()?.iter().all(OpenCase::is_seen))
     }
 
-    /// The cases that still need rounds, each with how many it has.
-    pub fn unsettled(&self) -> Result<Vec<(usize, usize)>> {
-        Ok(self.open_cases()?.iter().map(|open| (open.case, open.rounds)).collect())
+    pub fn outlook(&self, source: &impl ForkSource) -> Result<Outlook> {
+        let open = self.open_cases()?;
+        let limit = source.time_left().map(|left| {
+            let fitting =
+                within(left, open.clone(), |open| time_to_reach(StoppingRule::FEWEST_FORKS, open, source));
+            (left, fitting.len())
+        });
+        Ok(Outlook { cases: open.len(), time: self.time_to_finish(&open, source), limit })
+    }
+
+    /// Tells the stopping rule how many rounds the time allows every case. That is settled before the first
+    /// look at any case, so that it cannot depend on what the looks show.
+    fn plan_looks(&mut self, open: &[OpenCase], source: &mut impl ForkSource) -> Result<()> {
+        if self.forks.cases().any(|case| self.forks.rounds(case) >= Some(StoppingRule::FIRST_LOOK)) {
+            return Ok(());
+        }
+        let time_for = |rounds| total(open.iter().map(|open| time_to_reach(rounds, open, source)));
+        let rounds = source.time_left().and_then(|left| {
+            (StoppingRule::FEWEST_FORKS..self.max_forks).find(|&rounds| time_for(rounds + 1) > left)
+        });
+        self.forks.rule.rounds_in_time = rounds;
+        source.keep_rounds_in_time(rounds)
     }
 
     fn open_cases(&self) -> Result<Vec<OpenCase>> {
@@ -142,32 +206,59 @@ impl Scheduler {
     }
 
     /// The cases that get a round next: of those that there is time for, the ones with the fewest rounds.
-    fn next_pass(&self, open: &[OpenCase], affordable: Option<usize>) -> Vec<usize> {
-        let mut served = open.to_vec();
-        if let Some(affordable) = affordable
-            && open.iter().all(|open| open.rounds >= StoppingRule::FEWEST_FORKS)
-        {
-            served.sort_by(|a, b| b.promise.total_cmp(&a.promise));
-            let mut promised = 0;
-            served.retain(|open| {
-                let has_room = promised == 0 || promised < affordable;
-                promised += self.likely_rounds_left(open);
-                has_room
-            });
+    fn next_pass(&self, open: &[OpenCase], source: &impl ForkSource) -> Vec<OpenCase> {
+        let mut served: Vec<OpenCase> =
+            open.iter().copied().filter(|&open| has_time_for(open, source)).collect();
+        if let Some(left) = source.time_left() {
+            let are_all_seen = served.iter().all(OpenCase::is_seen);
+            if are_all_seen {
+                served.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+            } else {
+                served.retain(|open| !open.is_seen());
+                served.sort_by_key(|open| std::cmp::Reverse(open.rounds));
+            }
+            // A case that is open by now usually needs about half of the rounds that it may still have.
+            let goal = |open: &OpenCase| match are_all_seen {
+                true => (open.rounds + self.max_forks).div_ceil(2),
+                false => StoppingRule::FEWEST_FORKS,
+            };
+            served = within(left, served, |open| time_to_reach(goal(open), open, source).min(left));
         }
         let fewest = served.iter().map(|open| open.rounds).min();
-        served.into_iter().filter(|open| Some(open.rounds) == fewest).map(|open| open.case).collect()
+        served.into_iter().filter(|open| Some(open.rounds) == fewest).collect()
     }
 
-    /// A case that is open by now usually needs about half of the rounds that it may still have.
-    fn likely_rounds_left(&self, open: &OpenCase) -> usize {
-        (self.max_forks - open.rounds).div_ceil(2)
+    fn time_to_finish(&self, open: &[OpenCase], source: &impl ForkSource) -> TimeLeft {
+        [USUAL_ROUNDS.min(self.max_forks), self.max_forks]
+            .map(|rounds| total(open.iter().map(|open| time_to_reach(rounds, open, source))))
     }
+}
 
-    fn rounds_left(&self, open: &[OpenCase]) -> RoundsLeft {
-        [StoppingRule::FEWEST_FORKS, self.max_forks]
-            .map(|target| open.iter().map(|open| target.saturating_sub(open.rounds).max(1)).sum())
-    }
+/// Whether the case's next round would end in time. Naming causes comes before further rounds, but after
+/// the first few of every case.
+fn has_time_for(open: OpenCase, source: &impl ForkSource) -> bool {
+    let kept_back = if open.is_seen() { source.time_for_causes() } else { Duration::ZERO };
+    let needed = source.time_of_round(open.case).saturating_add(kept_back);
+    !source.knows_its_pace() || source.time_left().is_none_or(|left| needed <= left)
+}
+
+/// How long it takes until a case has so many rounds, or one more if it has them already.
+fn time_to_reach(rounds: usize, open: &OpenCase, source: &impl ForkSource) -> Duration {
+    source.time_of_round(open.case).saturating_mul(rounds.saturating_sub(open.rounds).max(1) as u32)
+}
+
+/// Takes the cases in order, and passes over each that no longer fits into the time.
+fn within(
+    mut left: Duration,
+    mut cases: Vec<OpenCase>,
+    time: impl Fn(&OpenCase) -> Duration,
+) -> Vec<OpenCase> {
+    cases.retain(|open| left.checked_sub(time(open)).inspect(|rest| left = *rest).is_some());
+    cases
+}
+
+fn total(times: impl Iterator<Item = Duration>) -> Duration {
+    times.fold(Duration::ZERO, Duration::saturating_add)
 }
 
 /// By how many standard errors a row lies above its limit.

@@ -72,8 +72,11 @@ pub(crate) enum NoteCode {
 
     // About measuring.
     LongTurns,
+    Mended,
     NotMeasured,
     OlderRun,
+    /// The sides ran different versions of a benchmark, so its row is never called fine.
+    OtherBenchmark,
 
     // About a history.
     #[cfg(feature = "cli")]

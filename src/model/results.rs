@@ -82,6 +82,8 @@ pub struct Results {
     pub(crate) truncated: bool,
     /// Whether it is from a `run` that was stopped before it was done.
     pub(crate) unfinished: bool,
+    /// The cases that such a run never came to.
+    pub(crate) unreached: Vec<Identity>,
     /// The rule by which a `run` decided when it had measured enough.
     pub(crate) stopping: Option<StoppingRule>,
 }
@@ -117,6 +119,7 @@ impl Results {
         self.notes.extend(other.notes);
         self.truncated |= other.truncated;
         self.unfinished |= other.unfinished;
+        self.unreached.extend(other.unreached);
     }
 
     /// The benchmark name and score of each result, in input order. A score is `None` where the

@@ -16,6 +16,9 @@ pub(crate) struct StoppingRule {
     /// What `max_forks` was before each time that the user raised it, the oldest first.
     #[serde(default)]
     pub earlier_limits: Vec<usize>,
+    /// How many rounds a time limit allowed every case, where that was fewer than the first limit on forks.
+    #[serde(default)]
+    pub rounds_in_time: Option<usize>,
     /// Whether the run also went on until the growth between JDKs was settled.
     #[serde(default)]
     pub watches_growth: bool,

@@ -42,6 +42,7 @@ struct Report<'r> {
     growth: Vec<Growth<'r>>,
     incidents: &'r [String],
     unfinished: bool,
+    unreached: Vec<Identity<'r>>,
     blind_spot: Option<BlindSpot>,
     environments: Vec<Environment<'r>>,
     notes: &'r [Note],
@@ -74,6 +75,7 @@ impl<'r> From<&'r compare::Report> for Report<'r> {
             growth: report.growth.iter().map(Growth::from).collect(),
             incidents: &report.incidents,
             unfinished: report.unfinished,
+            unreached: report.unreached.iter().map(Identity::from).collect(),
             blind_spot: report.blind_spot.map(|spot| BlindSpot {
                 typical: spot.typical,
                 largest: spot.largest,

@@ -176,6 +176,9 @@ impl<'r> Table<'r> {
 
     fn remark(&self, row: &Comparison) -> String {
         match row.verdict {
+            Verdict::Regressed if row.ran_other_benchmarks() => {
+                return format!(">{}, other benchmark", figures::limit(row.limit));
+            }
             Verdict::Regressed => return format!(">{}", figures::limit(row.limit)),
             Verdict::Missing if !row.fails => return "allowed".to_owned(),
             Verdict::Failed | Verdict::Missing | Verdict::Added => return String::new(),
@@ -194,6 +197,7 @@ impl<'r> Table<'r> {
     fn outlook_with_more_forks(&self, row: &Comparison) -> Option<String> {
         match (row.verdict, row.forks_needed) {
             _ if row.undecided => Some("needs more forks".to_owned()),
+            _ if row.ran_other_benchmarks() => Some("other benchmark".to_owned()),
             (_, Some(forks)) => Some(format!("try {forks} forks")),
             (Verdict::Suspect | Verdict::Inconclusive, None) => {
                 Some(format!("needs >{MOST_FORKS_ADVISED} forks"))
@@ -267,6 +271,7 @@ pub(super) fn needs_attention(row: &Comparison) -> bool {
         || row.stops_pass
         || row.undecided
         || row.verdict <= Verdict::Suspect
+        || row.ran_other_benchmarks()
         || is_untested_and_worse(row)
         || allocates_more(row)
 }

@@ -119,6 +119,7 @@ fn a_case_that_was_never_reached_is_named_and_is_measured_on_resuming() {
     let unreached = "not measured, because the run was stopped first: a.B.two";
     Ran::from(run.wait_with_output().unwrap()).ends(2, &["interrupted", unreached]);
     bench.run("gate jmhstat-run").ends(2, &[unreached]);
+    assert_eq!(column(&bench.0.json("gate jmhstat-run")["unreached"], "/benchmark"), json!(["a.B.two"]));
 
     let report = bench.run(&format!("{line} --format json")).ends(0, &[]).json();
     assert_eq!(column(&report["comparisons"], "/benchmark"), json!(["a.B.one", "a.B.two"]));
@@ -131,6 +132,13 @@ fn the_time_limit_ends_a_fork_that_hangs_and_the_gate_does_not_pass() {
     let run = bench.hanging_after(2, "run a=b.jar b=b.jar --time-limit 5s -- one");
     Ran::from(run.wait_with_output().unwrap()).ends(2, &["stopped at the time limit", "a.B.one"]);
     assert_eq!(forks(&bench.0, "a").len(), 1);
+}
+
+#[test]
+fn a_time_limit_that_cannot_hold_the_work_is_said_to_at_the_start() {
+    // At JMH's default lengths, four rounds of two cases take 2 * 4 * 2 * 100.8 s, and three of one case ten minutes.
+    let said = ["needs about 27 min, and the time limit leaves 15 min", "Only about 1 of them can be judged"];
+    Bench::new().run("run a=b.jar b=b.jar --time-limit 15m").ends(0, &said);
 }
 
 #[test]

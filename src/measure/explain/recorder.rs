@@ -51,7 +51,7 @@ impl Recorder {
         let place = (experiment.folder().manifest.sides.iter())
             .position(|other| other.label == side.variant && other.condition == side.condition)
             .ok_or_else(|| Error::usage("it is not among the run's variants"))?;
-        let jdk = experiment.jdk(place);
+        let jdk = experiment.jdk(&side.id, place)?;
         let samples_allocation =
             jdk.feature_release().is_none_or(|release| release >= FIRST_JDK_THAT_SAMPLES_ALLOCATION);
         let tool = (jdk.tool("jfr"))

@@ -13,13 +13,12 @@ use crate::model::{Identity, tidy, words};
 use crate::policy::Options;
 use foldhash::HashSet;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 /// What listing jobs needs, and is the same for every side.
 pub(super) struct Planner<'p> {
     request: &'p Request,
-    arguments: &'p Arguments,
     options: &'p Options,
+    installations: &'p [Installation],
     /// The JVM flags that every side gets, just before its own.
     common_flags: Vec<String>,
     /// The benchmarks' parameters that are left unset in every side, so that all have the same cases.
@@ -29,13 +28,12 @@ pub(super) struct Planner<'p> {
 impl<'p> Planner<'p> {
     pub fn new(
         request: &'p Request,
-        arguments: &'p Arguments,
         options: &'p Options,
         common_flags: Vec<String>,
-        installations: &[Rc<Installation>],
+        installations: &'p [Installation],
     ) -> Result<Self> {
-        let planner = Self { request, arguments, options, common_flags, left_to_jmh: HashSet::default() };
-        Ok(Self { left_to_jmh: planner.params_that_cannot_be_chosen(installations)?, ..planner })
+        let planner = Self { request, options, installations, common_flags, left_to_jmh: HashSet::default() };
+        Ok(Self { left_to_jmh: planner.params_that_cannot_be_chosen()?, ..planner })
     }
 
     /// The benchmarks that the patterns and the options select, each with the values that JMH lists for
@@ -45,55 +43,56 @@ impl<'p> Planner<'p> {
         installation: &'i Installation,
     ) -> Vec<(&'i Declared, BTreeMap<&'i str, &'i str>)> {
         let listed = catalogue::listed(&installation.listing);
-        let wanted =
-            installation.declared.iter().filter(|benchmark| self.options.selects(&[&benchmark.name]));
+        let wanted = installation.benchmarks().filter(|benchmark| self.options.selects(&[&benchmark.name]));
         wanted
             .filter_map(|benchmark| Some((benchmark, listed.get(benchmark.name.as_str())?.clone())))
             .collect()
     }
 
     /// Each benchmark and parameter for which some jar has a value that `-p` cannot carry.
-    fn params_that_cannot_be_chosen(
-        &self,
-        installations: &[Rc<Installation>],
-    ) -> Result<HashSet<(String, String)>> {
+    fn params_that_cannot_be_chosen(&self) -> Result<HashSet<(String, String)>> {
         let mut all = HashSet::default();
-        for (benchmark, listed) in installations.iter().flat_map(|installation| self.selected(installation)) {
-            let choices = Choices::of(benchmark, &listed, self.arguments, &HashSet::default())?;
-            let unset = benchmark
-                .params
-                .iter()
-                .filter(|(name, _)| choices.combinations[0].iter().all(|(chosen, _)| chosen != name));
-            all.extend(unset.map(|(name, _)| (benchmark.name.clone(), name.clone())));
+        for installation in self.installations {
+            for (benchmark, listed) in self.selected(installation) {
+                let choices = Choices::of(benchmark, &listed, &installation.arguments, &HashSet::default())?;
+                let is_unset = |name: &str| choices.combinations[0].iter().all(|(chosen, _)| *chosen != name);
+                let unset = benchmark.params.iter().filter(|(name, _)| is_unset(name));
+                all.extend(unset.map(|(name, _)| (benchmark.name.clone(), name.clone())));
+            }
         }
         Ok(all)
     }
 
-    pub fn jobs(&self, side: &Side, installation: &Installation) -> Result<Vec<(Identity, Job)>> {
-        let selected = self.selected(installation);
-        if selected.is_empty() && self.request.only.is_none() {
-            let names = words::listed(installation.declared.iter().map(|benchmark| &benchmark.name), 5);
-            return Err(Error::usage(format!("no benchmark matches; it has {names}"))
-                .in_file(installation.class_path.name()));
-        }
+    /// The jobs of a side, whose installations have these indices.
+    pub fn jobs(&self, side: &Side, indices: &[usize]) -> Result<Vec<(Identity, Job)>> {
         let last_flags = [&self.common_flags[..], &side.jvm_flags].concat();
         let mut jobs = Vec::new();
-        for (benchmark, listed) in selected {
-            let choices = Choices::of(benchmark, &listed, self.arguments, &self.left_to_jmh)?;
-            for case in self.cases(benchmark, &choices) {
-                let mut job = Job::new(benchmark, &case, choices.results, self.arguments, &last_flags);
-                if side.java.is_some() {
-                    job.insist_on(&installation.jdk.java);
+        for &index in indices {
+            let installation = &self.installations[index];
+            let arguments = &installation.arguments;
+            for (benchmark, listed) in self.selected(installation) {
+                let choices = Choices::of(benchmark, &listed, arguments, &self.left_to_jmh)?;
+                for case in self.cases(benchmark, &choices, arguments) {
+                    let mut job = Job::new(benchmark, &case, choices.results, arguments, &last_flags);
+                    job.installation = index;
+                    if installation.chosen_java.is_some() {
+                        job.insist_on(&installation.jdk.java);
+                    }
+                    check_reaches_the_jvm(&job, &installation.jdk)?;
+                    jobs.push((case, job));
                 }
-                check_reaches_the_jvm(&job, &installation.jdk)?;
-                jobs.push((case, job));
             }
+        }
+        if jobs.is_empty() && self.request.only.is_none() {
+            let declared = indices.iter().flat_map(|&index| self.installations[index].benchmarks());
+            let names = words::listed(declared.map(|benchmark| &benchmark.name), 5);
+            return Err(Error::usage(format!("no benchmark matches in {}; it has {names}", side.label)));
         }
         Ok(jobs)
     }
 
-    fn cases(&self, benchmark: &Declared, choices: &Choices<'_>) -> Vec<Identity> {
-        let modes = if self.arguments.modes.is_empty() { &benchmark.modes } else { &self.arguments.modes };
+    fn cases(&self, benchmark: &Declared, choices: &Choices<'_>, arguments: &Arguments) -> Vec<Identity> {
+        let modes = if arguments.modes.is_empty() { &benchmark.modes } else { &arguments.modes };
         let mut thread_counts: Vec<Option<u32>> = self
             .request
             .threads
@@ -119,11 +118,11 @@ impl<'p> Planner<'p> {
         cases
     }
 
-    pub fn check_params_are_used(&self, installations: &[Rc<Installation>]) -> Result<()> {
-        let selected = installations.iter().flat_map(|installation| self.selected(installation));
+    pub fn check_params_are_used(&self, arguments: &Arguments) -> Result<()> {
+        let selected = self.installations.iter().flat_map(|installation| self.selected(installation));
         let known: Vec<&String> =
             selected.flat_map(|(benchmark, _)| &benchmark.params).map(|(name, _)| name).collect();
-        match self.arguments.params.keys().find(|name| !known.contains(name)) {
+        match arguments.params.keys().find(|name| !known.contains(name)) {
             Some(name) if self.request.only.is_none() => Err(Error::usage(format!(
                 "-p {name}: no selected benchmark has such a parameter, and JMH would ignore it"
             ))),

@@ -20,7 +20,6 @@ use crate::policy::{By, Config, FailOn, Options};
 use jobs::Planner;
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 /// These make a JVM print NMT's account of its memory as it exits.
 const PRINT_NMT_STATISTICS: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintNMTStatistics"];
@@ -28,9 +27,7 @@ const PRINT_NMT_STATISTICS: [&str; 2] = ["-XX:+UnlockDiagnosticVMOptions", "-XX:
 pub(super) struct Plan {
     /// Of a fresh run.
     pub manifest: Manifest,
-    pub arguments: Arguments,
-    /// For each side.
-    pub installations: Vec<Rc<Installation>>,
+    pub installations: Vec<Installation>,
     /// For each case, the job of each side that has it.
     pub jobs: Vec<BTreeMap<usize, Job>>,
 }
@@ -44,19 +41,19 @@ impl Plan {
         let baseline = baseline(&sides, &options, earlier)?;
         let java_options = JavaOptions::of_this_process();
         java_options.check(&sides)?;
-        let installations = Installation::of_sides(&sides, &arguments)?;
+        let (installations, installations_of_sides) = Installation::of_sides(&sides, &arguments)?;
 
         let mut common_flags = java_options.overriding_flags()?;
         common_flags
             .extend(PRINT_NMT_STATISTICS.iter().filter(|_| request.memory).map(|&flag| flag.to_owned()));
-        let planner = Planner::new(request, &arguments, &options, common_flags, &installations)?;
+        let planner = Planner::new(request, &options, common_flags, &installations)?;
         let mut jobs = OrderedMap::<Identity, BTreeMap<usize, Job>>::default();
-        for (index, (side, installation)) in sides.iter().zip(&installations).enumerate() {
-            for (id, job) in planner.jobs(side, installation)? {
+        for (index, (side, its_installations)) in sides.iter().zip(&installations_of_sides).enumerate() {
+            for (id, job) in planner.jobs(side, its_installations)? {
                 jobs.entry(id).or_default().insert(index, job);
             }
         }
-        planner.check_params_are_used(&installations)?;
+        planner.check_params_are_used(&arguments)?;
 
         let cases = jobs
             .iter()
@@ -64,6 +61,7 @@ impl Plan {
                 id: id.clone(),
                 sides: jobs.keys().copied().collect(),
                 not_measured: None,
+                base_runs: request.versions.as_ref().map(|versions| versions.of(&id.benchmark)),
             })
             .collect();
         let jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
@@ -72,6 +70,7 @@ impl Plan {
             comparisons: jobs.iter().map(|jobs| comparisons(jobs, &sides)).sum::<usize>().max(1),
             runs: Vec::new(),
             earlier_limits: Vec::new(),
+            rounds_in_time: None,
             watches_growth: options.fail_on.contains(&FailOn::Growth),
         };
         let mut manifest = Manifest {
@@ -90,29 +89,33 @@ impl Plan {
             finished: false,
         };
         manifest.fingerprint = fingerprint(&manifest, &installations, &java_options);
-        Ok(Self { manifest, arguments, installations, jobs })
+        Ok(Self { manifest, installations, jobs })
     }
 }
 
 /// Where the classes and the sides' directories lie is no part of it, so a checkout may move.
 fn fingerprint(
     manifest: &Manifest,
-    installations: &[Rc<Installation>],
+    installations: &[Installation],
     java_options: &JavaOptions,
 ) -> Fingerprint {
     let sides = manifest.sides.iter().map(|side| (side.name(), &side.jvm_flags));
     let classes = installations.iter().map(|installation| &installation.class_path.digest);
-    let jdks = manifest.sides.iter().zip(installations);
-    let jdks =
-        jdks.map(|(side, installation)| (side.java.is_some(), &installation.jdk_digest, agents_digest(side)));
+    let jdks = installations
+        .iter()
+        .map(|installation| (installation.chosen_java.is_some(), &installation.jdk_digest));
+    let agents = manifest.sides.iter().map(agents_digest);
+    let builds =
+        installations.iter().map(|Installation { module, .. }| (&module.files_digest, &module.settings));
     Fingerprint::of([
         (Aspect::Sides, json!(Vec::from_iter(sides))),
         (Aspect::Classes, json!(Vec::from_iter(classes))),
-        (Aspect::Jdks, json!(Vec::from_iter(jdks))),
+        (Aspect::Builds, json!(Vec::from_iter(builds))),
+        (Aspect::Jdks, json!((Vec::from_iter(jdks), Vec::from_iter(agents)))),
         (Aspect::Environment, json!(java_options)),
         (Aspect::JmhArguments, json!(manifest.jmh_args)),
         (Aspect::Options, json!({"config": manifest.options, "memory": manifest.memory_metrics})),
-        (Aspect::Cases, json!(Vec::from_iter(manifest.cases.iter().map(|case| &case.id)))),
+        (Aspect::Cases, json!(Vec::from_iter(manifest.cases.iter().map(|case| (&case.id, case.base_runs))))),
     ])
 }
 

@@ -72,6 +72,7 @@ fn claim(table: &Table<'_>, row: &Comparison) -> String {
         }
         _ if table::is_untested_and_worse(row) => format!("{may} {change}, but could not be tested"),
         _ if row.stops_pass => format!("{may} {change}"),
+        _ if row.ran_other_benchmarks() => "cannot be vouched for".to_owned(),
         _ if row.undecided => "is not settled yet".to_owned(),
         Verdict::Ok => format!("is within the {}", figures::limit(row.limit)),
         Verdict::Untested => "could not be tested".to_owned(),
@@ -139,7 +140,11 @@ fn on_limit(row: &Comparison) -> String {
 pub(super) fn is_reason(code: NoteCode) -> bool {
     matches!(
         code,
-        NoteCode::Failed | NoteCode::BackstopForks | NoteCode::BackstopRatio | NoteCode::BackstopZero
+        NoteCode::Failed
+            | NoteCode::OtherBenchmark
+            | NoteCode::BackstopForks
+            | NoteCode::BackstopRatio
+            | NoteCode::BackstopZero
     )
 }
 

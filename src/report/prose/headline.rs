@@ -207,6 +207,9 @@ fn predicate(report: &Report, rows: &[&Comparison]) -> String {
         (Verdict::Missing, _) => format!("{is} missing"),
         (Verdict::Added, _) => format!("{is} new"),
         (Verdict::Untested, _) => "could not be tested".to_owned(),
+        (Verdict::Inconclusive, _) if rows.iter().any(|row| row.ran_other_benchmarks()) => {
+            "cannot be vouched for".to_owned()
+        }
         (Verdict::Inconclusive, _) => format!("{is} too noisy to tell"),
         (Verdict::Ok | Verdict::Cleared, _) => format!("{is} fine"),
     }
