@@ -8,9 +8,9 @@ use super::evidence::Side;
 use super::noise::Noise;
 use super::sample::{Run, Sample};
 use crate::error::{Error, Result};
-use crate::model::{Direction, Entry, Measurement, NMT_OWN, Note, NoteCode, SCORE, Unit};
+use crate::model::{Direction, Entry, Measurement, Note, NoteCode, SCORE, Unit};
 use crate::pairing::{Case, Cell};
-use crate::policy::Options;
+use crate::policy::{Options, gated_direction};
 use crate::stats;
 use std::sync::Arc;
 
@@ -70,7 +70,7 @@ impl Sampler<'_> {
         let unit = reference.map(|reference| reference.measurement.unit.clone());
         Ok(Metric {
             name: name.clone(),
-            better: unit.as_ref().map_or(Some(case.id.mode.direction()), |unit| direction(name, unit)),
+            better: unit.as_ref().map_or(Some(case.id.mode.direction()), |unit| gated_direction(name, unit)),
             unit,
             present: self.slots(&case.cells, name, reference, self.present_is_a_run)?,
             earlier: self.slots(&case.earlier, name, reference, self.earlier_is_a_run)?,
@@ -174,19 +174,6 @@ fn iterations(entry: &Entry, total: &Measurement) -> Option<u64> {
 
 fn measurement<'a>(entry: &'a Entry, metric: &str) -> Option<&'a Measurement> {
     if metric == SCORE { entry.primary.as_ref() } else { entry.secondary(metric) }
-}
-
-/// Which way is better. Totals grow with the length of the run, and percentiles have no error, so
-/// neither is gated unless a rule asks for it.
-fn direction(metric: &str, unit: &Unit) -> Option<Direction> {
-    let last_part = metric.rsplit(':').next().unwrap_or_default();
-    let is_percentile = last_part.starts_with("p0.") || last_part.starts_with("p1.");
-    match metric {
-        SCORE => unit.direction(),
-        // With NMT off there is no such memory, and so nothing to gate it against.
-        NMT_OWN => None,
-        _ => unit.direction().filter(|_| !unit.is_total() && !is_percentile),
-    }
 }
 
 /// The note on iterations that still move in one direction, if they do.

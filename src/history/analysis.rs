@@ -4,12 +4,12 @@
 //! their chances of a false alarm. Such a set is a [`Group`].
 
 use super::findings::{Change, Findings, Scale, Scope, Track};
-use super::selection::{Selection, limit_without_rules};
+use super::selection::{Selection, select};
 use super::{History, Suite, events, gate};
 use crate::error::Result;
 use crate::group::group_by;
 use crate::model::SCORE;
-use crate::policy::Options;
+use crate::policy::{Limit, Options};
 use crate::stats::series::{self, Course, Machines, Shift};
 
 /// The tracks of one suite and metric.
@@ -35,7 +35,7 @@ impl Group {
 pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Result<Findings> {
     let History { runs, order, mut suites, mut notes } = history;
     notes.extend(options.notes.iter().cloned());
-    let mut tracks = Selection::new(options).tracks(&mut suites, &mut notes)?;
+    let Selection { mut tracks, suite_limits } = select(&mut suites, options, &mut notes)?;
     let groups = groups(&tracks);
 
     let mut changes = Changes::default();
@@ -49,7 +49,7 @@ pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Res
         }
         if group.is_score {
             changes.add(
-                suite_scale(group.suite, suite, options),
+                suite_scale(group.suite, suite, suite_limits[group.suite]),
                 &series::suite_course(&group.costs()),
                 true,
             );
@@ -59,7 +59,13 @@ pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Res
     changes.possible_steps.sort_by(Change::by_gravity);
 
     let gate = gate::judge(
-        &gate::Context { runs: &runs, suites: &suites, tracks: &tracks, options },
+        &gate::Context {
+            runs: &runs,
+            suites: &suites,
+            tracks: &tracks,
+            suite_limits: &suite_limits,
+            options,
+        },
         &groups,
         &mut notes,
     );
@@ -91,13 +97,8 @@ fn groups(tracks: &[Track]) -> Vec<Group> {
     groups.collect()
 }
 
-pub(super) fn suite_scale<'a>(index: usize, suite: &'a Suite, options: &Options) -> Scale<'a> {
-    Scale {
-        scope: Scope::Suite(index),
-        runs: &suite.runs,
-        limit: limit_without_rules(options, None),
-        track: None,
-    }
+pub(super) fn suite_scale<'a>(index: usize, suite: &'a Suite, limit: Limit) -> Scale<'a> {
+    Scale { scope: Scope::Suite(index), runs: &suite.runs, limit, track: None }
 }
 
 fn line(track: &Track, course: &Course) -> Vec<[(usize, f64); 2]> {

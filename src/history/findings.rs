@@ -37,6 +37,8 @@ pub(crate) struct Track {
     pub runs: Arc<[usize]>,
     pub series: Series,
     pub better: Direction,
+    /// Whether it can fail the gate. A percentile or a total is only shown.
+    pub is_gated: bool,
     pub limit: Limit,
     pub may_be_missing: bool,
     /// The line that describes it, as pieces between two points of a run and a value.

@@ -9,7 +9,7 @@ use super::{Flaw, Run, Suite, events};
 use crate::compare::{Outcome, Verdict, is_failing};
 use crate::group::OrderedSet;
 use crate::model::{Direction, Note, NoteCode, SCORE, words};
-use crate::policy::Options;
+use crate::policy::{Limit, Options};
 use crate::stats::series::{FEWEST_EARLIER_RUNS, HeldOut, Reading, Signal, median};
 
 /// How many runs it takes before anything can regress.
@@ -25,6 +25,7 @@ pub(super) struct Context<'a> {
     pub runs: &'a [Run],
     pub suites: &'a [Suite],
     pub tracks: &'a [Track],
+    pub suite_limits: &'a [Limit],
     pub options: &'a Options,
 }
 
@@ -122,7 +123,7 @@ impl Context<'_> {
             .map(|held_out| held_out.suite(|place| self.tracks[group.tracks[place]].limit.rule.is_none()));
         if group.is_score && suite.lost_ending.is_none() && last_two.is_some() {
             let row = self.tested_row(
-                suite_scale(group.suite, suite, self.options),
+                suite_scale(group.suite, suite, self.suite_limits[group.suite]),
                 None,
                 Readings { last, last_two },
             );
@@ -147,13 +148,14 @@ impl Context<'_> {
             Verdict::Failed
         } else if series.first_seen == latest && latest > 0 {
             Verdict::Added
-        } else if costs[latest].is_nan() {
+        } else if costs[latest].is_nan() || !track.is_gated {
             Verdict::Untested
         } else {
             return Some(self.tested_row(Scale::of_track(index, track), Some(costs), readings));
         };
         let row = self.row(Scope::Track(index), verdict);
-        Some(Row { fails: row.fails && !(verdict == Verdict::Missing && track.may_be_missing), ..row })
+        let is_excused = !track.is_gated || (verdict == Verdict::Missing && track.may_be_missing);
+        Some(Row { fails: row.fails && !is_excused, ..row })
     }
 
     fn tested_row(&self, scale: Scale<'_>, costs: Option<&[f64]>, readings: Readings) -> Row {

@@ -4,137 +4,119 @@ use super::findings::Track;
 use super::{Series, Suite};
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
-use crate::model::{Direction, Note, NoteCode, SCORE, words};
-use crate::policy::{Limit, Options, Terms};
+use crate::model::{Nmt, Note, NoteCode, words};
+use crate::policy::{Limit, Options, RowKey, Rulebook, gated_direction};
 
-/// The last budget for `variant`, else the last for all variants, else the threshold.
-pub(super) fn limit_without_rules(options: &Options, variant: Option<&str>) -> Limit {
-    let budgets = options.budgets.iter();
-    let named = budgets
-        .clone()
-        .rfind(|(name, _)| name.as_deref().zip(variant).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)));
-    let budget = named.or_else(|| budgets.clone().rfind(|(name, _)| name.is_none()));
-    budget.map_or(Limit::threshold(options.threshold), |(_, fraction)| Limit::budget(*fraction))
+/// The series that are studied.
+pub(super) struct Selection {
+    pub tracks: Vec<Track>,
+    /// The limit of each suite as a whole.
+    pub suite_limits: Vec<Limit>,
 }
 
-/// Applies the options and the rules, and keeps account of what they left out.
-pub(super) struct Selection<'a> {
-    options: &'a Options,
-    rules_used: Vec<bool>,
-    ignored: usize,
-    /// The metrics and units of which it is not known whether more is better.
-    undirected: OrderedSet<String>,
-}
+/// Takes the series out of the `suites`, and notes what the options and the rules left out.
+pub(super) fn select(suites: &mut [Suite], options: &Options, notes: &mut Vec<Note>) -> Result<Selection> {
+    check_metrics(suites, options)?;
+    let mut variants: OrderedSet<String> = OrderedSet::default();
+    for suite in suites.iter() {
+        variants
+            .extend(suite.series.iter().flat_map(|series| variant_names(series, suite)).map(String::from));
+    }
+    let rulebook = Rulebook::new(options, |name| find_variant(name, &variants))?;
 
-impl<'a> Selection<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self {
-            options,
-            rules_used: vec![false; options.rules.all().len()],
-            ignored: 0,
-            undirected: OrderedSet::default(),
+    let mut tracks = Vec::new();
+    let mut undirected = OrderedSet::default();
+    for (index, suite) in suites.iter_mut().enumerate() {
+        for series in std::mem::take(&mut suite.series) {
+            let (id, metric) = (&series.subject.id, &*series.subject.metric);
+            if !options.selects(&[&id.benchmark]) {
+                continue;
+            }
+            let variants = &variant_names(&series, suite);
+            let terms =
+                rulebook.terms(RowKey { benchmarks: &[&id.benchmark], params: &id.params, variants, metric });
+            if terms.ignore {
+                rulebook.count_ignored();
+                continue;
+            }
+            let (gated, shown) = match &series.unit {
+                Some(unit) => (gated_direction(metric, unit).or(series.stated_direction), unit.direction()),
+                None => (Some(id.mode.direction()), None),
+            };
+            let gated = terms.direction.or(gated);
+            let Some(better) = gated.or(shown) else {
+                let unit = series.unit.as_ref().map_or_else(String::new, |unit| format!(" in {unit}"));
+                undirected.insert(format!("{metric}{unit}"));
+                continue;
+            };
+            tracks.push(Track {
+                suite: index,
+                runs: suite.runs.clone(),
+                series,
+                better,
+                is_gated: gated.is_some(),
+                limit: terms.limit,
+                may_be_missing: terms.may_be_missing,
+                line: Vec::new(),
+            });
         }
     }
 
-    /// Takes the series out of the `suites`.
-    pub fn tracks(mut self, suites: &mut [Suite], notes: &mut Vec<Note>) -> Result<Vec<Track>> {
-        let found: OrderedSet<&str> =
-            suites.iter().flat_map(|suite| &suite.series).map(|series| &*series.subject.metric).collect();
-        if let Some(metric) = self.options.metrics.iter().find(|metric| !found.contains(metric.as_str())) {
-            return Err(Error::usage(format!(
-                "--metric {metric:?} is in no run; run JMH with a profiler, such as -prof gc. A data.js holds only scores"
-            )));
-        }
-        let mut tracks = Vec::new();
-        for (index, suite) in suites.iter_mut().enumerate() {
-            let all = std::mem::take(&mut suite.series);
-            tracks.extend(all.into_iter().filter_map(|series| self.track(series, index, suite)));
-        }
-        notes.extend(self.notes());
-        if tracks.is_empty() {
-            let cause = self
-                .undirected_message()
-                .unwrap_or_else(|| "--include, --exclude and the rules leave no benchmark".to_owned());
-            return Err(Error::usage(cause));
-        }
-        Ok(tracks)
+    let left_out = (!undirected.is_empty()).then(|| {
+        format!(
+            "left out, since it is not known whether more is better: {}. A rule can give a secondary metric a direction",
+            words::listed(&undirected, 5)
+        )
+    });
+    if tracks.is_empty() {
+        let cause = left_out.as_deref().unwrap_or("--include, --exclude and the rules leave no benchmark");
+        return Err(Error::usage(cause));
     }
+    notes.extend(rulebook.notes());
+    notes.extend(left_out.map(|message| Note::new(NoteCode::LeftOut, message)));
+    notes.extend(only_shown(&tracks));
+    let suite_limits = suites.iter().map(|suite| rulebook.limit(suite.name.as_deref().as_slice())).collect();
+    Ok(Selection { tracks, suite_limits })
+}
 
-    fn track(&mut self, series: Series, suite_index: usize, suite: &Suite) -> Option<Track> {
-        if !self.options.selects(&[&series.subject.id.benchmark]) {
-            return None;
-        }
-        let terms = self.terms(&series);
-        if terms.ignore {
-            self.ignored += 1;
-            return None;
-        }
-        let Some(better) = terms.direction.or_else(|| direction(&series)) else {
-            let unit = series.unit.as_ref().map_or_else(String::new, |unit| format!(" in {unit}"));
-            self.undirected.insert(format!("{}{unit}", series.subject.metric));
-            return None;
+fn check_metrics(suites: &[Suite], options: &Options) -> Result<()> {
+    let found: OrderedSet<&str> =
+        suites.iter().flat_map(|suite| &suite.series).map(|series| &*series.subject.metric).collect();
+    match options.metrics.iter().find(|metric| !found.contains(metric.as_str())) {
+        Some(metric) => Err(Error::usage(format!(
+            "--metric {metric:?} is in no run; run JMH with a profiler, such as -prof gc. A data.js holds only scores"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The names by which a budget or a rule can choose a series: its variant as a whole, each label of that,
+/// its NMT mode and its suite.
+fn variant_names<'a>(series: &'a Series, suite: &'a Suite) -> Vec<&'a str> {
+    let variant = series.subject.variant.as_deref();
+    let labels = variant.into_iter().flat_map(|variant| variant.split(", "));
+    let options = series.environments.last().and_then(|(_, environment)| environment.vm_options.as_deref());
+    let by_flag = options.filter(|options| options.contains(Nmt::FLAG)).map(Nmt::of_options);
+    let nmt = by_flag.or_else(|| Nmt::of_class(&series.subject.id.benchmark).map(|(_, mode)| mode));
+    variant.into_iter().chain(labels).chain(nmt.map(Nmt::name)).chain(suite.name.as_deref()).collect()
+}
+
+fn find_variant<'a>(name: &str, variants: &'a OrderedSet<String>) -> Result<&'a str> {
+    let found = variants.get(name).or_else(|| variants.iter().find(|known| known.eq_ignore_ascii_case(name)));
+    found.map(String::as_str).ok_or_else(|| {
+        let known = if variants.is_empty() {
+            "this history has none".to_owned()
+        } else {
+            format!("there are {}", words::listed(variants.iter().map(|known| format!("{known:?}")), 12))
         };
-        let Terms { limit, may_be_missing, .. } = terms;
-        Some(Track {
-            suite: suite_index,
-            runs: suite.runs.clone(),
-            series,
-            better,
-            limit,
-            may_be_missing,
-            line: Vec::new(),
-        })
-    }
-
-    /// Later rules override earlier ones.
-    fn terms(&mut self, series: &Series) -> Terms {
-        let (id, variant) = (&series.subject.id, series.subject.variant.as_deref());
-        let limit = limit_without_rules(self.options, variant);
-        let mut terms = Terms { limit, ignore: false, may_be_missing: false, direction: None };
-        let rules = &self.options.rules;
-        for index in
-            rules.matching(&[&id.benchmark], &id.params, variant.unwrap_or_default(), &series.subject.metric)
-        {
-            rules.all()[index].apply(index + 1, &mut terms);
-            self.rules_used[index] = true;
-        }
-        terms
-    }
-
-    fn notes(&self) -> Vec<Note> {
-        let unused =
-            self.options.rules.all().iter().enumerate().filter(|(index, _)| !self.rules_used[*index]);
-        let mut notes: Vec<Note> = unused
-            .map(|(index, rule)| {
-                Note::new(
-                    NoteCode::RuleUnused,
-                    format!("rule {} ({}) matches nothing", index + 1, rule.selectors()),
-                )
-            })
-            .collect();
-        if self.ignored > 0 {
-            notes.push(Note::new(
-                NoteCode::Ignored,
-                format!("{} ignored by rule", words::counted(self.ignored, "row")),
-            ));
-        }
-        notes.extend(self.undirected_message().map(|message| Note::new(NoteCode::LeftOut, message)));
-        notes
-    }
-
-    fn undirected_message(&self) -> Option<String> {
-        (!self.undirected.is_empty()).then(|| {
-            format!(
-                "left out, since it is not known whether more is better: {}. A rule can give a secondary metric a direction",
-                words::listed(&self.undirected, 5)
-            )
-        })
-    }
+        Error::usage(format!("--budget {name:?} names no variant; {known}"))
+    })
 }
 
-/// Which way is better. A total grows with the length of the run, and so has no direction of its own.
-fn direction(series: &Series) -> Option<Direction> {
-    let Some(unit) = &series.unit else { return Some(series.subject.id.mode.direction()) };
-    let is_total = &*series.subject.metric != SCORE && unit.is_total();
-    unit.direction().filter(|_| !is_total).or(series.stated_direction)
+fn only_shown(tracks: &[Track]) -> Option<Note> {
+    let metrics: OrderedSet<&str> =
+        tracks.iter().filter(|track| !track.is_gated).map(|track| &*track.series.subject.metric).collect();
+    let message =
+        format!("only shown, and not gated unless a rule gives a direction: {}", words::listed(&metrics, 5));
+    (!metrics.is_empty()).then(|| Note::new(NoteCode::OnlyShown, message))
 }

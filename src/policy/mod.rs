@@ -7,6 +7,7 @@ mod config;
 mod format;
 mod options;
 mod rule;
+mod terms;
 mod values;
 
 pub(crate) use config::Config;
@@ -15,4 +16,5 @@ pub(crate) use config::{List, Written};
 pub use format::Format;
 pub use options::Options;
 pub(crate) use rule::{Limit, Rule, Rules, Terms};
+pub(crate) use terms::{RowKey, Rulebook, gated_direction};
 pub(crate) use values::{Budget, By, Correction, FailOn, Level, Pattern, Percent, TestKind};

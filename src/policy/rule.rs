@@ -4,8 +4,8 @@
 //! sets, in the order of the file.
 
 use super::config::Written;
-use super::{Pattern, Percent};
-use crate::model::{Direction, Params};
+use super::{Pattern, Percent, RowKey};
+use crate::model::Direction;
 use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -61,14 +61,15 @@ impl Rule {
     }
 
     /// Whether its selectors other than `benchmark` match a row.
-    fn matches(&self, params: &Params, variant: &str, metric: &str) -> bool {
-        self.variant.as_ref().is_none_or(|wanted| wanted.value.eq_ignore_ascii_case(variant))
-            && self.metric.as_ref().is_none_or(|wanted| super::options::metric_name(wanted) == metric)
-            && self.params.iter().all(|(name, wanted)| params.get(name) == Some(&wanted.value))
+    fn matches(&self, row: RowKey<'_>) -> bool {
+        let is_variant = |wanted: &str| row.variants.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+        self.variant.as_ref().is_none_or(|wanted| is_variant(&wanted.value))
+            && self.metric.as_ref().is_none_or(|wanted| super::options::metric_name(wanted) == row.metric)
+            && self.params.iter().all(|(name, wanted)| row.params.get(name) == Some(&wanted.value))
     }
 
     /// Overrides what this rule, the `number`th, sets.
-    pub fn apply(&self, number: usize, terms: &mut Terms) {
+    pub(super) fn apply(&self, number: usize, terms: &mut Terms) {
         if let Some(limit) = self.threshold.as_ref().or(self.budget.as_ref()) {
             terms.limit = Limit {
                 fraction: limit.value.fraction,
@@ -82,7 +83,7 @@ impl Rule {
     }
 
     /// Its selectors, for a message.
-    pub fn selectors(&self) -> String {
+    pub(super) fn selectors(&self) -> String {
         let benchmark = self.benchmark.iter().map(|pattern| format!("benchmark {}", pattern.text));
         let params = self.params.iter().map(|(name, value)| format!("{name}={}", value.text));
         let variant = self.variant.iter().map(|variant| format!("variant {}", variant.text));
@@ -136,8 +137,9 @@ impl Rules {
         &self.all
     }
 
-    /// The indices of the rules that apply to a row, in order. Its benchmark goes by any of `names`.
-    pub fn matching(&self, names: &[&str], params: &Params, variant: &str, metric: &str) -> Vec<usize> {
+    /// The indices of the rules that apply to a row, in order.
+    pub(super) fn matching(&self, row: RowKey<'_>) -> Vec<usize> {
+        let names = row.benchmarks;
         let mut indices = self.always_tried.clone();
         if let Some(openings) = &self.openings {
             let found = names.iter().flat_map(|name| openings.find_overlapping_iter(name));
@@ -147,7 +149,7 @@ impl Rules {
         }
         indices.retain(|&index| {
             let rule = &self.all[index];
-            rule.matches(params, variant, metric)
+            rule.matches(row)
                 && rule
                     .benchmark
                     .as_ref()
@@ -184,6 +186,7 @@ impl Limit {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Params;
 
     #[test]
     fn the_index_finds_exactly_the_rules_whose_patterns_match() {
@@ -192,7 +195,12 @@ mod tests {
         let rule = |pattern: &str| Rule { benchmark: Some(pattern.parse().unwrap()), ..Rule::default() };
         let rules = Rules::new(patterns.map(rule).to_vec());
         assert_eq!(
-            rules.matching(&["kiln.Oven.fire"], &Params::default(), "b", "score"),
+            rules.matching(RowKey {
+                benchmarks: &["kiln.Oven.fire"],
+                params: &Params::default(),
+                variants: &["b"],
+                metric: "score"
+            }),
             [0, 1, 2, 3, 4, 6, 7]
         );
     }

@@ -161,6 +161,27 @@ fn allocation_that_rises_from_nothing_fails_only_when_asked_for() {
 }
 
 #[test]
+fn a_percentile_is_gated_only_where_a_rule_gives_it_a_direction() {
+    let dir = Nights::new(30, 2).saved_with(|night, records| {
+        let tail = if night < 28 { 900.0 } else { 2700.0 };
+        records[0]["secondaryMetrics"] = json!({"p0.99": {"score": tail, "scoreUnit": "us/op"}});
+    });
+    dir.run("history h --gate --metric p0.99").ends(0, &["only shown"]);
+    let dir = dir.with("jmhstat.toml", "[[rule]]\nmetric = 'p0.99'\ndirection = 'lower'");
+    dir.run("history h --gate --metric p0.99").ends(1, &["Oven.b0 (p0.99)"]);
+}
+
+#[test]
+fn a_budget_applies_to_its_variant_and_a_misspelt_one_is_refused() {
+    let dir = Nights::new(30, 2).slowed(1, 28, 1.3).saved_with(|_, records| {
+        records[1]["jvmArgs"] = json!(["-XX:NativeMemoryTracking=detail"]);
+    });
+    dir.run("history h --gate").ends(1, &[]);
+    dir.run("history h --gate --budget detail=50%").ends(0, &["within the 50% budget"]);
+    dir.run("history h --gate --budget detial=50%").ends(2, &["names no variant; there are \"detail\""]);
+}
+
+#[test]
 fn a_benchmark_that_has_just_vanished_or_crashed_fails() {
     let nights = Nights::new(30, 6);
     let vanished_at = |first: usize| {
