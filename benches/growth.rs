@@ -29,7 +29,7 @@ struct Growth {
     command: &'static str,
 }
 
-const GROWTHS: [Growth; 12] = [
+const GROWTHS: [Growth; 17] = [
     Growth { name: "rules", small_size: 300, generate: rules, command: "compare" },
     Growth { name: "perfasm methods, in compare", small_size: 200, generate: methods, command: "compare" },
     Growth { name: "perfasm methods, in profile", small_size: 200, generate: methods, command: "profile" },
@@ -47,6 +47,16 @@ const GROWTHS: [Growth; 12] = [
         command: "show --format csv",
     },
     Growth { name: "values for --by", small_size: 1000, generate: values, command: "compare --by param:n" },
+    Growth {
+        name: "results to record",
+        small_size: 2000,
+        generate: json_and_table,
+        command: "record --to h",
+    },
+    Growth { name: "runs in a data.js", small_size: 1000, generate: runs_in_data_js, command: "history" },
+    Growth { name: "runs in a directory", small_size: 1000, generate: runs_in_files, command: "history run" },
+    Growth { name: "benchmarks in a history", small_size: 300, generate: benchmarks, command: "history" },
+    Growth { name: "tables in a history", small_size: 1000, generate: json_and_table, command: "history" },
 ];
 
 fn inputs(texts: impl IntoIterator<Item = String>) -> Files {
@@ -159,6 +169,42 @@ fn names(count: usize) -> Files {
 fn values(count: usize) -> Files {
     let rows: String = (0..count).map(|number| row(&format!("Oven.fire  {number}"), number)).collect();
     inputs([format!("Benchmark  (n)  Mode  Cnt  Score  Error  Units\n{rows}")])
+}
+
+/// One benchmark with many values of a parameter, in two formats.
+fn json_and_table(count: usize) -> Files {
+    let forks = (0..count).map(|number| fork(0, &json!({"n": number.to_string()}), (100 + number) as f64));
+    let rows = (0..count)
+        .map(|number| format!("Oven.fire0  {number}  avgt  3  {}.000 ± 1.000  ns/op\n", 100 + number));
+    let table = format!("Benchmark  (n)  Mode  Cnt  Score  Error  Units\n{}", rows.collect::<String>());
+    inputs([Value::from_iter(forks).to_string(), table])
+}
+
+/// A noisy score that steps up or down in every fortieth run.
+fn nightly_score(run: usize, benchmark: usize) -> f64 {
+    let noise = fastrand::Rng::with_seed((run << 20 | benchmark) as u64).f64();
+    100.0 + 20.0 * ((run + 3 * benchmark) / 40 % 2) as f64 + noise
+}
+
+fn data_js(runs: usize, benchmarks: usize) -> Files {
+    let entries = (0..runs).map(|run| {
+        let bench = |n: usize| json!({"name": format!("Oven.fire{n}"), "value": nightly_score(run, n), "unit": "ns/op"});
+        json!({"commit": {"id": format!("{run:040x}")}, "date": run * 86_400_000, "benches": Value::from_iter((0..benchmarks).map(bench))})
+    });
+    inputs([json!({"entries": {"Benchmark": Value::from_iter(entries)}}).to_string()])
+}
+
+fn runs_in_data_js(count: usize) -> Files {
+    data_js(count, 10)
+}
+
+fn benchmarks(count: usize) -> Files {
+    data_js(60, count)
+}
+
+fn runs_in_files(count: usize) -> Files {
+    let forks = |run: usize| Value::from_iter((0..10).map(|n| fork(n, &json!({}), nightly_score(run, n))));
+    (0..count).map(|run| (format!("run/build-{run}.json"), forks(run).to_string())).collect()
 }
 
 /// One growth at one size.

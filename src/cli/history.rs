@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 const HELP: &str = "\
 With --gate, one bad run is only suspect and two in a row fail, as does a benchmark that has
-just crashed or vanished. The gate needs 12 runs, and exits 2 until it has them.
+just crashed or vanished. It exits 2 where it cannot know, as it does until it has 12 runs.
 
 Examples:
   jmhstat history results/

@@ -1,13 +1,12 @@
 //! `record`, which adds a run to a history. It prints the new file's path, for a script to commit.
 
 use super::{Exit, output};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Repository;
 use crate::history::{Moment, Recording};
-use crate::read::Reader;
 use crate::report::printable;
 use clap::Args;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 const HELP: &str = "\
@@ -44,9 +43,7 @@ impl Record {
         let mut recording = Recording::default();
         for path in &self.results {
             if path == Path::new("-") {
-                let mut bytes = Vec::new();
-                io::stdin().read_to_end(&mut bytes).map_err(Error::io(Path::new("stdin")))?;
-                recording.add(Reader::new().without_profiles().read("stdin", bytes.as_slice())?, &bytes)?;
+                recording.add_stream("stdin", &mut io::stdin())?;
             } else {
                 recording.add_path(path, self.variant.as_deref())?;
             }

@@ -3,14 +3,15 @@
 //! The series of one suite and one metric are studied together, since they share their machines and
 //! their chances of a false alarm. Such a set is a [`Group`].
 
-use super::findings::{Change, Findings, Scale, Scope, Track};
+use super::findings::{Findings, Row, Scale, Scope, Track};
 use super::selection::{Selection, select};
+use super::today::Changes;
 use super::{History, Suite, events, gate};
 use crate::error::Result;
-use crate::group::group_by;
+use crate::group::{OrderedMap, group_by};
 use crate::model::SCORE;
 use crate::policy::{Limit, Options};
-use crate::stats::series::{self, Course, Machines, Shift};
+use crate::stats::series::{self, Course, Levels, Machines};
 
 /// The tracks of one suite and metric.
 pub(super) struct Group {
@@ -33,42 +34,44 @@ impl Group {
 }
 
 pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Result<Findings> {
-    let History { runs, order, mut suites, mut notes } = history;
+    let History { runs, order, mut suites, doubts, mut notes } = history;
     notes.extend(options.notes.iter().cloned());
     let Selection { mut tracks, suite_limits } = select(&mut suites, options, &mut notes)?;
     let groups = groups(&tracks);
+    let context =
+        gate::Context { runs: &runs, suites: &suites, tracks: &tracks, suite_limits: &suite_limits, options };
+    let gate = gate::judge(&context, &groups, doubts, &mut notes);
 
+    let rows: OrderedMap<Scope, &Row> = gate.rows.iter().map(|row| (row.scope, row)).collect();
     let mut changes = Changes::default();
+    let mut lines = Vec::new();
     for group in &groups {
-        let suite = &suites[group.suite];
-        for (&index, course) in group.tracks.iter().zip(series::courses(&group.costs(), group.machines())) {
-            tracks[index].line = line(&tracks[index], &course);
-            let still_runs =
-                tracks[index].series.last_seen >= gate::last_whole_column(suite, suite.runs.len());
-            changes.add(Scale::of_track(index, &tracks[index]), &course, still_runs);
+        let (suite, costs) = (&suites[group.suite], group.costs());
+        let is_active = !context.is_retired(suite);
+        let last_whole = gate::last_whole_column(suite, suite.runs.len());
+        for ((&index, costs), course) in
+            group.tracks.iter().zip(&costs).zip(series::courses(&costs, group.machines()))
+        {
+            let track = &tracks[index];
+            let moved = rows.get(&Scope::Track(index)).and_then(|row| row.moved);
+            let still_runs = is_active && track.series.last_seen >= last_whole;
+            changes.add(
+                Scale::of_track(index, track),
+                &course,
+                &Levels::new(&course, costs, moved),
+                still_runs,
+            );
+            lines.push((index, line(track, &course)));
         }
         if group.is_score {
-            changes.add(
-                suite_scale(group.suite, suite, suite_limits[group.suite]),
-                &series::suite_course(&group.costs()),
-                true,
-            );
+            let (course, typical) = series::suite_course(&costs);
+            let scale = suite_scale(group.suite, suite, suite_limits[group.suite]);
+            changes.add(scale, &course, &Levels::of_suite(&course, &typical), is_active);
         }
     }
-    changes.drifts.sort_by(Change::by_gravity);
-    changes.possible_steps.sort_by(Change::by_gravity);
+    lines.into_iter().for_each(|(index, line)| tracks[index].line = line);
+    changes.sort(&tracks);
 
-    let gate = gate::judge(
-        &gate::Context {
-            runs: &runs,
-            suites: &suites,
-            tracks: &tracks,
-            suite_limits: &suite_limits,
-            options,
-        },
-        &groups,
-        &mut notes,
-    );
     let largest_group = groups.iter().map(|group| group.tracks.len()).max().unwrap_or(1);
     Ok(Findings {
         runs,
@@ -76,6 +79,8 @@ pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Res
         suites: suites.into_iter().map(|suite| suite.name).collect(),
         events: events::group(changes.steps, &tracks),
         tracks,
+        standing: changes.standing,
+        vanished: changes.vanished,
         drifts: changes.drifts,
         possible_steps: changes.possible_steps,
         fewest_runs_for_a_step: series::fewest_runs_for_a_step(largest_group),
@@ -107,36 +112,4 @@ fn line(track: &Track, course: &Course) -> Vec<[(usize, f64); 2]> {
         ends.map(|(column, cost)| (track.runs[column], track.value_of(cost)))
     });
     pieces.collect()
-}
-
-#[derive(Default)]
-struct Changes {
-    steps: Vec<Change>,
-    drifts: Vec<Change>,
-    possible_steps: Vec<Change>,
-}
-
-impl Changes {
-    fn add(&mut self, scale: Scale<'_>, course: &Course, still_runs: bool) {
-        for step in &course.steps {
-            self.steps.push(Change {
-                in_effect: still_runs && has_lasted(course, step.run, step.shift),
-                ..scale.step(step)
-            });
-        }
-        for (columns, shift) in
-            course.drifts.iter().filter(|(_, shift)| shift.size().abs() > scale.limit.fraction.ln_1p())
-        {
-            let (start, end) = (*columns.start(), *columns.end());
-            let in_effect = still_runs && has_lasted(course, end, *shift);
-            self.drifts.push(Change { in_effect, ..scale.change(end, [start, end], *shift) });
-        }
-        self.possible_steps.extend(course.possible_step.iter().map(|step| scale.step(step)));
-    }
-}
-
-/// Whether the series has kept more than half of `shift` ever since `column`.
-fn has_lasted(course: &Course, column: usize, shift: Shift) -> bool {
-    let mut later = course.stretches.iter().filter(|stretch| *stretch.runs.end() >= column);
-    later.all(|stretch| (stretch.to - shift.before) / shift.size() > 0.5)
 }

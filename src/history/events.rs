@@ -6,33 +6,42 @@
 use super::findings::{Change, Event, Scope, SetupChange, Track};
 use crate::group::{OrderedMap, group_by};
 use crate::model::Environment;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 /// How many runs a step may be moved to join an event.
 const REACH: usize = 2;
 
 /// The events, the gravest first.
-pub(super) fn group(mut steps: Vec<Change>, tracks: &[Track]) -> Vec<Event> {
+pub(super) fn group(steps: Vec<Change>, tracks: &[Track]) -> Vec<Event> {
+    let mut by_run = group_by(steps, |step| step.run);
+    // The run with the most steps goes first or, of several, the one whose step is placed most surely.
+    let weight = |run: usize, steps: &[Change]| {
+        (steps.len(), Reverse(steps.iter().map(|step| step.range[1] - step.range[0]).min()), Reverse(run))
+    };
+    let mut queue: BinaryHeap<_> = by_run.iter().map(|(&run, steps)| weight(run, steps)).collect();
     let mut events = Vec::new();
-    while let Some(run) = busiest_run(&steps) {
-        let members;
-        (members, steps) = steps.into_iter().partition(|step| may_have_come_with(step, run));
+    while let Some(queued @ (_, _, Reverse(run))) = queue.pop() {
+        let present = weight(run, &by_run[&run]);
+        if present != queued {
+            // Some of its steps have joined another event meanwhile.
+            queue.extend((present.0 > 0).then_some(present));
+            continue;
+        }
+        let mut members = Vec::new();
+        for near in run.saturating_sub(REACH)..=run + REACH {
+            let steps = by_run.get_mut(&near).into_iter();
+            members
+                .extend(steps.flat_map(|steps| steps.extract_if(.., |step| may_have_come_with(step, run))));
+        }
         events.push(event(run, members, tracks));
     }
     events.sort_by(|a, b| a.gravest().by_gravity(b.gravest()));
     events
 }
 
-/// The run with the most steps or, of several, the one whose step is placed most surely.
-fn busiest_run(steps: &[Change]) -> Option<usize> {
-    let by_run = group_by(steps, |step| step.run);
-    let busiest = by_run.iter().min_by_key(|(_, steps)| {
-        (std::cmp::Reverse(steps.len()), steps.iter().map(|step| step.range[1] - step.range[0]).min())
-    });
-    busiest.map(|(run, _)| *run)
-}
-
 fn may_have_come_with(step: &Change, run: usize) -> bool {
-    step.range[0] < run && run <= step.range[1] && step.run.abs_diff(run) <= REACH
+    step.range[0] < run && run <= step.range[1]
 }
 
 /// An event of `changes`, of which there is at least one.

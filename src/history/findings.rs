@@ -7,7 +7,7 @@ use crate::compare::{Interval, Outcome, Verdict};
 use crate::group::OrderedSet;
 use crate::model::{Direction, Note};
 use crate::policy::Limit;
-use crate::stats::series::{Shift, Step};
+use crate::stats::series::{Kept, Shift, Step};
 use std::sync::Arc;
 
 pub(crate) struct Findings {
@@ -16,6 +16,10 @@ pub(crate) struct Findings {
     /// The name of each suite, where there are several.
     pub suites: Vec<Option<String>>,
     pub tracks: Vec<Track>,
+    /// What is above its limit today, the worst first.
+    pub standing: Vec<Standing>,
+    /// The tracks that no longer run, the latest to go first. Each has how it stood then, if above its limit.
+    pub vanished: Vec<(usize, Option<Standing>)>,
     /// The gravest first.
     pub events: Vec<Event>,
     /// Changes that came gradually, the worst first. Each spans the runs of its `range`.
@@ -46,7 +50,7 @@ pub(crate) struct Track {
 }
 
 /// What a change is a change of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
     Track(usize),
     /// The typical benchmark of a suite.
@@ -64,8 +68,20 @@ pub(crate) struct Change {
     pub levels: Option<[f64; 2]>,
     pub overhead: Interval,
     pub limit: Limit,
-    /// Whether it has not been undone since, and its benchmark still runs.
-    pub in_effect: bool,
+    /// The overhead, less what the rounding of printed values could account for.
+    pub beyond_rounding: f64,
+    /// How much of it has not been undone since.
+    pub kept: Kept,
+    pub gravity: Gravity,
+}
+
+/// How a benchmark stands against the best level that it held for long. After 100, 200 and 135 us/op, it
+/// stands 35% slower.
+pub(crate) struct Standing {
+    /// From that level to today's. Its run is the first since it last had that level.
+    pub change: Change,
+    /// The steps for the worse that it has taken since, and has not undone.
+    pub steps: Vec<Change>,
 }
 
 /// The changes that came with one run, and so probably have one cause.
@@ -76,12 +92,15 @@ pub(crate) struct Event {
     pub setup: Vec<SetupChange>,
 }
 
-/// How much an event matters today, the gravest first.
+/// How much a change matters today, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum Gravity {
+    /// It is part of what keeps its benchmark above the limit.
     SlowerStill,
-    /// Still slower, but by no more than the limit.
+    /// Still slower, but the benchmark is within its limit.
     WithinLimit,
+    /// Slower until the benchmark vanished.
+    NeverMended,
     /// Slower, but since undone.
     Past,
     Faster,
@@ -104,6 +123,8 @@ pub(crate) struct Gate {
     pub suspect: Option<Event>,
     /// What is wrong with the latest run as a whole.
     pub incidents: Vec<String>,
+    /// Why it cannot be known whether the latest runs passed.
+    pub doubts: Vec<String>,
     /// How many runs with results the longest suite has.
     pub runs_measured: usize,
     /// The median of the benchmarks' `smallest_visible`; `None` if none of them can be judged.
@@ -116,6 +137,12 @@ pub(crate) struct Row {
     pub fails: bool,
     /// How the latest runs differ from the level before them, where that can be said.
     pub change: Option<Change>,
+    /// The shift behind that change, if it is a move to another level.
+    pub(super) moved: Option<Shift>,
+    /// Whether it is bad in only some of them, again and again.
+    pub is_intermittent: bool,
+    /// Whether it may have regressed, and nothing can tell. The gate then does not pass.
+    pub is_doubtful: bool,
     /// Whether both of them are clearly worse, though by no more than the limit.
     pub is_tolerated: bool,
     /// The smallest overhead that would fail the gate if two runs had it.
@@ -133,11 +160,18 @@ impl Scope {
 
 impl Row {
     pub fn needs_attention(&self) -> bool {
-        self.fails || matches!(self.verdict, Verdict::Failed | Verdict::Missing | Verdict::Suspect)
+        self.fails
+            || self.is_doubtful
+            || matches!(self.verdict, Verdict::Failed | Verdict::Missing | Verdict::Suspect)
     }
 }
 
 impl Track {
+    /// The last run in which it appears at all.
+    pub fn last_run(&self) -> usize {
+        self.runs[self.series.last_seen]
+    }
+
     /// The values that it has, each with its run.
     pub fn points(&self) -> impl DoubleEndedIterator<Item = (usize, f64)> {
         let points = self.runs.iter().copied().zip(self.series.values.iter().copied());
@@ -174,8 +208,17 @@ impl<'a> Scale<'a> {
 
     /// A change in `column` that lies between the two columns of `range`.
     pub fn change(&self, column: usize, range: [usize; 2], shift: Shift) -> Change {
-        let [estimate, low, high] =
-            [0.0, -shift.margin, shift.margin].map(|offset| (shift.size() + offset).exp_m1());
+        let ends = [range[0], range[1].max(column)];
+        let rounding =
+            self.track.map_or(0.0, |track| ends.iter().map(|&end| track.series.rounding(end)).sum());
+        let margin = shift.margin + rounding;
+        let [estimate, low, high] = [0.0, -margin, margin].map(|offset| (shift.size() + offset).exp_m1());
+        let beyond_rounding = (shift.size().abs() - rounding).max(0.0).copysign(shift.size()).exp_m1();
+        let gravity = match estimate > 0.0 {
+            true if beyond_rounding > self.limit.fraction => Gravity::SlowerStill,
+            true => Gravity::WithinLimit,
+            false => Gravity::Faster,
+        };
         Change {
             scope: self.scope,
             run: self.runs[column],
@@ -183,7 +226,9 @@ impl<'a> Scale<'a> {
             levels: self.track.map(|track| [shift.before, shift.after].map(|cost| track.value_of(cost))),
             overhead: Interval { estimate, low: Some(low), high: Some(high) },
             limit: self.limit,
-            in_effect: true,
+            beyond_rounding,
+            kept: Kept::All,
+            gravity,
         }
     }
 
@@ -198,22 +243,18 @@ impl Change {
     }
 
     pub fn exceeds_limit(&self) -> bool {
-        self.overhead.estimate > self.limit.fraction
+        self.beyond_rounding > self.limit.fraction
     }
 
-    pub fn standing(&self) -> Standing {
-        match (self.is_worse(), self.in_effect) {
-            (false, _) => Standing::Faster,
-            (true, false) => Standing::Past,
-            (true, true) if self.exceeds_limit() => Standing::SlowerStill,
-            (true, true) => Standing::WithinLimit,
-        }
+    /// Whether it has not been undone since, and its benchmark still runs.
+    pub fn is_in_effect(&self) -> bool {
+        self.kept != Kept::Nothing && self.gravity != Gravity::NeverMended
     }
 
-    /// Orders changes from the gravest, and those of one standing from the largest.
+    /// Orders changes from the gravest, and those that are as grave from the largest.
     pub fn by_gravity(&self, other: &Self) -> std::cmp::Ordering {
         let [size, other_size] = [self, other].map(|change| change.overhead.estimate.ln_1p().abs());
-        self.standing().cmp(&other.standing()).then(other_size.total_cmp(&size))
+        self.gravity.cmp(&other.gravity).then(other_size.total_cmp(&size))
     }
 }
 

@@ -7,7 +7,8 @@
 //! The work has three stages. [`read`] puts the runs in order and builds a [`History`], which has a
 //! [`Series`] of values for each benchmark and metric. [`analysis`] applies the user's options and
 //! hands the series to `stats::series`. What comes back is turned into [`Findings`]: steps grouped into
-//! [events], and the verdicts of the [gate] on the latest runs. [`record`] adds a run to a directory.
+//! [events], the verdicts of the [gate] on the latest runs, and where each benchmark stands [today].
+//! [`record`] adds a run to a directory.
 
 mod analysis;
 mod events;
@@ -16,34 +17,54 @@ mod gate;
 mod read;
 mod record;
 mod selection;
-mod table;
+mod today;
 
 pub(crate) use analysis::analyse;
-pub(crate) use findings::{Change, Event, Findings, Row, Scope, SetupChange, Standing, Track};
+pub(crate) use findings::{Change, Event, Findings, Gravity, Row, Scope, SetupChange, Standing, Track};
 pub(crate) use gate::RUNS_NEEDED;
 pub(crate) use read::read;
 pub(crate) use record::{Moment, Recording};
 
 use crate::model::{Direction, Environment, Identity, Note, Unit};
+use jiff::SignedDuration;
 use jiff::civil::DateTime;
+use std::ops::Range;
 use std::sync::Arc;
+
+/// Jobs that measured one commit within this time did so in one night.
+const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(18);
 
 /// Many runs, in order of time.
 pub(crate) struct History {
     pub runs: Vec<Run>,
     pub order: Order,
     pub suites: Vec<Suite>,
+    /// Why its latest run may not be the latest that was measured.
+    pub doubts: Vec<String>,
     pub notes: Vec<Note>,
 }
 
 /// One execution of the benchmarks, such as a night's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Run {
     pub label: String,
     pub time: Option<DateTime>,
     pub commit: Option<String>,
     /// A web page that shows the commit.
     pub url: Option<String>,
+    /// Whether it may belong before or after a run beside it.
+    pub is_order_unknown: bool,
+}
+
+impl Run {
+    /// Whether both measured one commit at about one time or, where no commit is known, on one day.
+    fn is_same_night(&self, other: &Self) -> bool {
+        let times = self.time.zip(other.time);
+        match (&self.commit, &other.commit) {
+            (None, None) => times.is_some_and(|(a, b)| a.date() == b.date()),
+            (a, b) => a == b && times.is_none_or(|(a, b)| a.duration_since(b).abs() < ONE_NIGHT),
+        }
+    }
 }
 
 /// How the runs were put in order.
@@ -55,16 +76,19 @@ pub(crate) enum Order {
     AsGiven,
 }
 
-/// Benchmarks that one job measures, and that therefore share a machine in each run. Only `data.js` can
-/// hold more than one suite.
+/// Benchmarks that one job measures, and that therefore share a machine in each run.
 pub(crate) struct Suite {
     pub name: Option<String>,
+    /// Whether it was told from another by what its runs hold, and is not named by a `data.js`.
+    pub is_inferred: bool,
     /// The runs in which it has results. A column is an index into these.
     pub runs: Arc<[usize]>,
     /// For each column, what is wrong with that run.
     pub flaws: Vec<Option<Flaw>>,
-    /// Its latest run and why that has no results, if it has none.
-    pub lost_ending: Option<(usize, String)>,
+    /// The stretches of columns whose order is unknown.
+    pub ties: Vec<Range<usize>>,
+    /// Its latest run, if that has no results.
+    pub lost_ending: Option<usize>,
     pub series: Vec<Series>,
 }
 
@@ -94,6 +118,8 @@ pub(crate) struct Series {
     pub stated_direction: Option<Direction>,
     /// For each column; NaN where it has no usable value.
     pub values: Vec<f64>,
+    /// The columns whose values were printed with few digits, each with how far its logarithm may be off.
+    pub roundings: Vec<(usize, f64)>,
     /// The first column with each environment that it has had.
     pub environments: Vec<(usize, Arc<Environment>)>,
     /// The first and the last column in which it appears at all.
@@ -106,6 +132,14 @@ pub(crate) struct Series {
 impl Series {
     /// The environment that it had in `column`, as far as is known.
     pub fn environment(&self, column: usize) -> Option<&Environment> {
-        self.environments.iter().rfind(|(first, _)| *first <= column).map(|(_, environment)| &**environment)
+        let begun = self.environments.partition_point(|(first, _)| *first <= column);
+        self.environments[..begun].last().map(|(_, environment)| &**environment)
+    }
+
+    /// How far the logarithm of its value in `column` may be off.
+    fn rounding(&self, column: usize) -> f64 {
+        self.roundings
+            .binary_search_by_key(&column, |(column, _)| *column)
+            .map_or(0.0, |index| self.roundings[index].1)
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 const ROUNDS_OF_A_RUN: usize = 1 << 16;
 
 /// The format that an entry came from, ordered by how much it tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Origin {
     Table,
     Csv,

@@ -217,7 +217,7 @@ fn a_lost_night_stops_nothing_unless_it_is_the_latest() {
 
 #[test]
 fn too_few_runs_decide_nothing_and_say_how_many_are_needed() {
-    let dir = Nights::new(10, 4).slowed(1, 5, 2.0).saved();
+    let dir = Nights::new(10, 4).slowed(1, 5, 1.45).saved();
     dir.run("history h --gate").ends(2, &["UNDECIDED: the gate needs 12 runs and has 10, so record 2 more"]);
     dir.run("history h").ends(0, &["It looks as if Oven.b1", "too few runs to be sure"]);
     Nights::new(1, 1).saved().run("history h --report a.html").ends(0, &["too short"]);
@@ -314,6 +314,8 @@ fn users_text_stays_text_in_every_report() {
     let mut entries = Nights::new(30, 1).slowed(0, 28, 2.0).entries();
     for entry in &mut entries {
         entry["benches"][0]["name"] = json!("a.B.c ( {\"n\":\"</script><b>it's $(x)\\u001b[2J\"} )");
+        entry["benches"][0]["unit"] = json!("s/\u{202e}##[error]");
+        entry["tool"] = json!("customSmallerIsBetter");
         entry["commit"]["url"] = json!("javascript:alert(1)");
     }
     let dir = Dir::new().with("data.js", data_js(json!({"a": entries})));
@@ -322,6 +324,7 @@ fn users_text_stays_text_in_every_report() {
         .ends(1, &[]);
     let page = dir.read("r.html");
     assert!(!ran.out.contains('\x1b') && !page.contains("<b>it") && !page.contains("javascript:"));
+    assert!(!page.contains(['\x1b', '\u{202e}']) && !page.contains("##["));
     let junit = dir.read("r.xml");
     assert_eq!(roxmltree::Document::parse(&junit).unwrap().root_element().attribute("failures"), Some("1"));
     assert!(dir.read("r.csv").contains(",regressed,true,"));

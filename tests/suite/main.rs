@@ -11,6 +11,8 @@ mod git;
 mod growth;
 mod guesses;
 mod history;
+mod history_gate;
+mod history_runs;
 mod layers;
 mod layouts;
 mod manual;

@@ -11,6 +11,14 @@ fn recorded(dir: &Dir, arguments: &str) -> String {
     dir.run(&format!("record --to h --commit d32fd12 {arguments}")).ends(0, &[]).out.trim_end().to_owned()
 }
 
+fn git(dir: &Dir, line: &str) -> String {
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    let mut git = std::process::Command::new("git");
+    Ran::from(git.args(identity).args(line.split(' ')).current_dir(dir.path("")).output().unwrap())
+        .ends(0, &[])
+        .out
+}
+
 /// What `show` makes of an input, but for where it came from.
 fn shown(dir: &Dir, input: &str) -> Value {
     let listing = dir.json(&format!("show {input}"));
@@ -116,20 +124,43 @@ fn jobs_that_record_at_once_never_overwrite_each_other() {
 }
 
 #[test]
+fn runs_of_one_moment_keep_the_order_in_which_they_were_recorded() {
+    let commits = ["fa4c9b0", "1a4c9b0", "ea4c9b0"];
+    let dir = (0..3).fold(Dir::new(), |dir, index| {
+        let dir = dir.with("in.json", file([steady("a.B.c", 1.0 + index as f64)]));
+        dir.run(&format!("record in.json --to h --date 2026-01-26 --commit {}", commits[index])).ends(0, &[]);
+        dir
+    });
+    let report = dir.json("history h");
+    assert_eq!(
+        [column(&report["runs"], "/commit"), column(&report["notes"], "/code")],
+        [json!(commits), json!(["too-few-runs"])]
+    );
+}
+
+/// The system kills it in the midst of writing, since the file passes the limit that `ulimit` sets.
+#[cfg(unix)]
+#[test]
+fn a_killed_record_leaves_nothing_that_git_would_add() {
+    let dir = Dir::new();
+    git(&dir, "init -q");
+    let script = format!("ulimit -c 0 -f 1; exec \"$0\" record '{ROOT}/data/runs/mixed.json' --to h");
+    let done =
+        std::process::Command::new("bash").args(["-c", &script, BINARY]).current_dir(dir.path("")).output();
+    assert_eq!(done.unwrap().status.code(), None);
+    assert_eq!(dir.path("h").read_dir().unwrap().count(), 1);
+    git(&dir, "add --all");
+    assert_eq!(git(&dir, "status --porcelain"), "");
+    recorded(&dir, "$RUNS/mixed.json");
+    assert_eq!(dir.json("history h")["runs"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn the_commit_is_the_one_that_is_checked_out() {
     let dir = Nights::new(1, 1).saved();
-    let git = |line: &str| {
-        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-        let done = std::process::Command::new("git")
-            .args(identity)
-            .args(line.split(' '))
-            .current_dir(dir.path(""))
-            .output();
-        Ran::from(done.unwrap()).ends(0, &[]).out
-    };
-    git("init -q");
-    git("commit -q --allow-empty -m first");
-    dir.run("record h --to saved").ends(0, &[&git("rev-parse HEAD")[..12]]);
+    git(&dir, "init -q");
+    git(&dir, "commit -q --allow-empty -m first");
+    dir.run("record h --to saved").ends(0, &[&git(&dir, "rev-parse HEAD")[..12]]);
 }
 
 #[test]

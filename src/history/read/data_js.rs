@@ -4,31 +4,30 @@
 //! in two passes. The first finds the runs and leaves their benchmarks as text. The second parses each
 //! run's benchmarks, on several processors, and a name is taken apart only when it is first seen.
 
+use super::ledger::{Kind, Ledger, Observation};
+use super::{MOST_RUNS, MOST_SERIES, whole_json};
 use crate::error::{Error, ErrorKind, Result};
-use crate::history::table::{Observation, Table};
 use crate::history::{Run, Subject};
 use crate::model::{Direction, Identity, Measurement, Mode, Params, SCORE, Unit, tidy};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+use serde::de::{Deserializer, Error as _, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io::Read;
 
 pub(super) const FILE_NAME: &str = "data.js";
 const VARIABLE: &str = "BENCHMARK_DATA";
-
-/// How many bytes at the start of a file are enough to recognise it.
-pub(super) const OPENING: u64 = 4096;
 
 /// How much of a hash stands in a run's label.
 const SHORT_HASH: usize = 7;
 
 pub(super) struct DataFile {
-    name: String,
+    pub name: String,
     text: String,
 }
 
@@ -37,7 +36,7 @@ pub(super) struct DataFile {
 struct Data<'a> {
     repo_url: Option<String>,
     #[serde(borrow)]
-    entries: BTreeMap<String, Vec<RawEntry<'a>>>,
+    entries: BTreeMap<String, AtMost<RawEntry<'a>, MOST_RUNS>>,
 }
 
 #[derive(Deserialize)]
@@ -90,27 +89,53 @@ pub(super) struct Spelling<'a> {
 /// The runs of one suite.
 type Runs<'a> = Vec<(Run, Entry<'a>)>;
 
-/// The row that each spelling has in a table.
-pub(super) type Rows<'a> = foldhash::HashMap<Spelling<'a>, usize>;
+/// The number that each spelling's subject has in a ledger.
+#[derive(Default)]
+pub(super) struct Subjects<'a>(foldhash::HashMap<Spelling<'a>, u32>);
+
+/// A list that is refused as soon as it is too long, and before it fills the memory.
+struct AtMost<T, const LIMIT: usize>(Vec<T>);
+
+impl<'de, T: Deserialize<'de>, const LIMIT: usize> Deserialize<'de> for AtMost<T, LIMIT> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+        from.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>, const LIMIT: usize> Visitor<'de> for AtMost<T, LIMIT> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> std::result::Result<Self, A::Error> {
+        while let Some(item) = list.next_element()? {
+            if self.0.len() == LIMIT {
+                return Err(A::Error::custom(format!("a list is longer than the limit of {LIMIT}")));
+            }
+            self.0.push(item);
+        }
+        Ok(self)
+    }
+}
 
 /// Whether a file that begins with these bytes is a `data.js`, or the plain JSON that the Action can
 /// write in its place.
 pub(super) fn opens_with(bytes: &[u8]) -> bool {
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(OPENING as usize)]);
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let (before, object) = text.split_once('{').unwrap_or((&text, ""));
     before.contains(VARIABLE) || (before.trim().is_empty() && object.contains("\"entries\""))
 }
 
 impl DataFile {
-    /// `size` is the number of bytes to expect.
-    pub fn read(name: String, source: impl Read, size: usize) -> Result<Self> {
-        let mut text = String::with_capacity(size);
-        let mut decoded = DecodeReaderBytesBuilder::new()
+    pub fn read(name: &str, source: impl Read) -> Result<Self> {
+        let decoded = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
             .build(source);
-        decoded.read_to_string(&mut text).map_err(|cause: io::Error| Error::from(cause).in_file(&name))?;
-        Ok(Self { name, text })
+        let text = String::from_utf8(whole_json(name, decoded)?).expect("the decoder writes only UTF-8");
+        Ok(Self { name: name.to_owned(), text })
     }
 
     /// Each suite's name and its runs, in the order of the file.
@@ -120,6 +145,7 @@ impl DataFile {
             .map_err(|cause| self.error(json, &cause))?;
         let suites = data.entries.into_iter().map(|(suite, entries)| {
             let runs = entries
+                .0
                 .into_iter()
                 .enumerate()
                 .map(|(index, entry)| self.run(index, entry, data.repo_url.as_deref()));
@@ -142,7 +168,10 @@ impl DataFile {
             Some("customSmallerIsBetter") => Some(Direction::Lower),
             _ => None,
         };
-        (Run { label, time, commit, url }, Entry { file: self, benches: entry.benches, stated_direction })
+        (
+            Run { label, time, commit, url, ..Run::default() },
+            Entry { file: self, benches: entry.benches, stated_direction },
+        )
     }
 
     /// An error in parsing `part`, which is a slice of the file's text.
@@ -162,7 +191,7 @@ impl DataFile {
 impl<'a> Entry<'a> {
     pub fn observe(&self) -> Result<Vec<(Spelling<'a>, Observation)>> {
         let json = self.benches.map_or("[]", RawValue::get);
-        let benches: Vec<RawBench<'a>> =
+        let AtMost::<RawBench<'a>, MOST_SERIES>(benches) =
             serde_json::from_str(json).map_err(|cause| self.file.error(json, &cause))?;
         if benches.is_empty() {
             return Err(
@@ -181,11 +210,9 @@ impl<'a> RawBench<'a> {
         let value = self.value.as_f64().or_else(|| self.value.as_str()?.trim().parse().ok());
         let value = value.and_then(Measurement::usable).filter(|&value| value >= 0.0);
         let failure = value.is_none().then(|| format!("its score is {}", self.value));
-        let is_vague = threads.is_none();
-        (
-            spelling,
-            Observation { value, unit: Some(unit), stated_direction, failure, environment: None, is_vague },
-        )
+        let kind =
+            Kind { unit: Some(unit), stated_direction, environment: None, is_vague: threads.is_none() };
+        (spelling, Observation { value, rounding: 0.0, failure, kind })
     }
 }
 
@@ -195,18 +222,29 @@ fn threads(extra: &str) -> Option<u32> {
     rest.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-impl<'a> Spelling<'a> {
-    /// Its row in the open column of `table`.
-    pub fn row(mut self, table: &mut Table, rows: &mut Rows<'a>) -> usize {
-        loop {
-            let row = *rows.entry(self).or_insert_with(|| table.row(self.subject()));
-            if !table.is_observed(row) {
-                return row;
+impl<'a> Subjects<'a> {
+    /// Gives each of a run's `benches` the number of its subject in `ledger`.
+    pub fn number(
+        &mut self,
+        benches: Vec<(Spelling<'a>, Observation)>,
+        ledger: &mut Ledger<'_>,
+    ) -> Vec<(u32, Observation)> {
+        let mut repeats = foldhash::HashMap::<u32, usize>::default();
+        let numbered = benches.into_iter().map(|(spelling, observation)| {
+            let mut number = |spelling: Spelling<'a>| {
+                *self.0.entry(spelling).or_insert_with(|| ledger.subject(spelling.subject()))
+            };
+            let first = number(spelling);
+            match *repeats.entry(first).and_modify(|count| *count += 1).or_default() {
+                0 => (first, observation),
+                repeat => (number(Spelling { repeat, ..spelling }), observation),
             }
-            self.repeat += 1;
-        }
+        });
+        numbered.collect()
     }
+}
 
+impl Spelling<'_> {
     fn subject(&self) -> Subject {
         let name: String = serde_json::from_str(self.name).unwrap_or_else(|_| self.name.to_owned());
         let (benchmark, params) = with_params(&name).unwrap_or((&name, Params::default()));

@@ -1,137 +1,126 @@
-//! Finds the runs among files and directories, and puts them in order.
+//! Finds the runs among files and directories.
 
-use super::{names, results};
+use super::dates::has_date;
+use super::{MOST_RUNS, names, results, too_many};
 use crate::error::{Error, ErrorKind, Result};
-use crate::group::{OrderedSet, group_by};
-use crate::history::{Order, Run};
-use crate::model::{Note, NoteCode, words};
+use crate::model::side::is_one_of;
 use std::path::{Path, PathBuf};
 
 /// What JMH's results and logs are usually called. No other ending is cut from a name, as in `v1.2`.
-const EXTENSIONS: [&str; 9] = ["json", "csv", "scsv", "text", "txt", "log", "out", "gz", "zip"];
+const EXTENSIONS: [&str; 11] =
+    ["json", "csv", "scsv", "text", "txt", "log", "out", "gz", "zip", "tar", "tgz"];
 
-/// The paths that hold one run. A log and a result file of the same name are one run, saved twice.
-pub(super) struct SavedRun {
-    pub run: Run,
-    pub paths: Vec<PathBuf>,
+/// Archives that cannot be unpacked here, and so may hide a run.
+const OTHER_ARCHIVES: [&str; 8] = ["xz", "txz", "bz2", "zst", "lz4", "br", "7z", "rar"];
+
+/// How many levels of folders may sort the runs, as `linux/jdk21/2026/01/26` does with five.
+const MOST_LEVELS: usize = 6;
+
+/// The files and directories in `directory` that are one run each, in natural order and without hidden ones.
+/// A folder that only sorts the runs, by month or by JDK, stands for what is in it.
+pub(super) fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    add_entries(directory, "", &mut found)?;
+    Ok(found.into_iter().map(|(path, _)| path).collect())
 }
 
-/// What is in `directory`, in natural order and without hidden files.
-pub(super) fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
+/// Adds each path with its name below the history's directory, which for `directory` itself is `prefix`.
+fn add_entries(directory: &Path, prefix: &str, found: &mut Vec<(PathBuf, String)>) -> Result<()> {
     let mut paths = Vec::new();
     for entry in directory.read_dir().map_err(Error::io(directory))? {
         let entry = entry.map_err(Error::io(directory))?;
-        if !entry.file_name().to_string_lossy().starts_with('.') {
-            paths.push(entry.path());
+        if found.len() + paths.len() >= MOST_RUNS {
+            return Err(too_many(MOST_RUNS, "files").in_file(directory.display()));
+        } else if !entry.file_name().to_string_lossy().starts_with('.') {
+            paths.push((entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir())));
         }
     }
-    paths.sort_by_cached_key(|path| (names::natural_key(&name_of(path)), path.clone()));
-    Ok(paths)
+    paths.sort_by_cached_key(|(path, _)| (names::natural_key(&name_of(path)), path.clone()));
+    for (path, is_directory) in paths {
+        let (name, start) = (format!("{prefix}{}", name_of(&path)), found.len());
+        let may_sort =
+            is_directory && name.matches('/').count() < MOST_LEVELS && !results::is_run_folder(&path);
+        if !(may_sort
+            && add_entries(&path, &format!("{name}/"), found).is_ok()
+            && sorts_runs(&name, &found[start..]))
+        {
+            found.truncate(start);
+            found.push((path, name));
+        }
+    }
+    Ok(())
 }
 
-/// The runs that `paths` hold, in order. `listed` says how the paths themselves are ordered.
-pub(super) fn runs(
-    paths: Vec<PathBuf>,
-    listed: Order,
-    notes: &mut Vec<Note>,
-) -> Result<(Vec<SavedRun>, Order)> {
-    let groups = group_by(without_bystanders(paths, notes), |path| without_extensions(path));
-    let labels = labels(&Vec::from_iter(groups.keys()));
-    let labels: Vec<&str> = labels.iter().map(String::as_str).collect();
-    let facts = labels.iter().zip(names::times(&labels)?).zip(names::commits(&labels));
-    let mut runs: Vec<SavedRun> = facts
-        .zip(groups.into_values())
-        .map(|(((label, time), commit), paths)| SavedRun {
-            run: Run { label: (*label).to_owned(), time, commit, url: None },
-            paths,
-        })
-        .collect();
-
-    let undated: Vec<&str> =
-        runs.iter().filter(|saved| saved.run.time.is_none()).map(|saved| &*saved.run.label).collect();
-    if undated.is_empty() {
-        runs.sort_by_cached_key(|saved| (saved.run.time, names::natural_key(&saved.run.label)));
-        return Ok((runs, Order::DatesInNames));
+/// Whether the directory called `name` holds runs, and not the parts of one.
+fn sorts_runs(name: &str, inside: &[(PathBuf, String)]) -> bool {
+    let inside: Vec<&str> = inside.iter().map(|(_, name)| name.as_str()).collect();
+    if !has_date(name) {
+        let is_month = has_date(&format!("{name}-01"));
+        return !inside.is_empty() && (is_month || inside.iter().any(|name| has_date(name)));
     }
-    if names::are_only_commits(&labels) {
-        return if listed == Order::AsGiven { Ok((runs, listed)) } else { Err(no_order(labels[0])) };
-    }
-    if undated.len() < runs.len() && listed == Order::Natural {
-        let message = format!(
-            "the runs are not ordered by date, because some names have none: {}",
-            words::listed(undated, 5)
-        );
-        notes.push(Note::new(NoteCode::OrderAssumed, message));
-    }
-    if listed == Order::AsGiven && names::are_numbered_alike(&labels) {
-        runs.sort_by_cached_key(|saved| names::natural_key(&saved.run.label));
-        return Ok((runs, Order::Natural));
-    }
-    Ok((runs, listed))
+    // A day's folder may have a run for each commit, or for each time of day that follows its own date.
+    let below = |part: &&&str| !has_date(&part[name.len()..]);
+    let parts = names::parse(&Vec::from_iter(inside.iter().filter(below).copied())).unwrap_or_default();
+    let [times, commits] = [
+        parts.windows(2).any(|pair| pair[0].time != pair[1].time),
+        parts
+            .windows(2)
+            .any(|pair| pair[0].commit.as_ref().zip(pair[1].commit.as_ref()).is_some_and(|(a, b)| a != b)),
+    ];
+    times || commits
 }
 
-fn no_order(example: &str) -> Error {
-    Error::usage(format!(
-        "the runs are named only by their commits, as {example} is, which does not tell their order; \
-         put a date or a number first in each name, or give the files in order"
-    ))
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| is_one_of(&extension.to_string_lossy(), extensions))
 }
 
-fn has_known_extension(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-fn without_extensions(path: &Path) -> PathBuf {
+pub(super) fn without_extensions(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
-    while has_known_extension(&path) {
+    while has_extension(&path, &EXTENSIONS) {
         path.set_extension("");
     }
     path
 }
 
-fn name_of(path: &Path) -> String {
+pub(super) fn name_of(path: &Path) -> String {
     without_extensions(path).file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// The files' names or, where those repeat as in `*/jmh-result.json`, as much of their paths as differs.
-fn labels(paths: &[&PathBuf]) -> Vec<String> {
-    let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    if OrderedSet::from_iter(&names).len() == names.len() {
-        return names;
-    }
-    let shared = paths[0].ancestors().find(|ancestor| paths.iter().all(|path| path.starts_with(ancestor)));
-    let shared = shared.unwrap_or(Path::new(""));
-    paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path).display().to_string()).collect()
+/// As much of each path as differs from the others, without the extension.
+pub(super) fn distinctive_parts(paths: &[PathBuf]) -> Vec<String> {
+    let above = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
+    let shared = above.into_iter().find(|ancestor| paths.iter().all(|path| path.starts_with(ancestor)));
+    let parts = paths.iter().map(|path| {
+        let part = shared.and_then(|shared| path.strip_prefix(shared).ok()).unwrap_or(path);
+        let [part, whole] =
+            [part, path].map(|path| without_extensions(path).to_string_lossy().replace('\\', "/"));
+        // All of `2026/01/25` and `2026/01/26` but the day is shared.
+        let date = whole.rmatch_indices('/').map(|(slash, _)| &whole[slash + 1..]).chain([&*whole]).nth(2);
+        match date
+            .filter(|date| date.len() == "2026/01/26".len() && part.len() < date.len() && has_date(date))
+        {
+            Some(date) => date.to_owned(),
+            None => part,
+        }
+    });
+    parts.collect()
 }
 
-/// Leaves out what merely lies among the runs, such as a README or the trend page.
+/// Whether `path` merely lies among the runs, as a README or the trend page does.
 ///
-/// Something that is named like the other runs stays, even if it holds no results: it is a night that
+/// Something that is named like the other runs does not, even if it holds no results: it is a night that
 /// went wrong, and the gate must hear of it.
-fn without_bystanders(paths: Vec<PathBuf>, notes: &mut Vec<Note>) -> Vec<PathBuf> {
-    let has_dates = paths.iter().any(|path| names::has_date(&name_of(path)));
-    let (bystanders, runs): (Vec<PathBuf>, Vec<PathBuf>) =
-        paths.into_iter().partition(|path| !is_named_like_a_run(path, has_dates) && is_foreign(path));
-    if !bystanders.is_empty() {
-        let names = bystanders.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
-        let message = format!("passed over, as not JMH results: {}", words::listed(names, 5));
-        notes.push(Note::new(NoteCode::FilesSkipped, message));
-    }
-    runs
-}
-
-fn is_named_like_a_run(path: &Path, others_have_dates: bool) -> bool {
-    let name = name_of(path);
-    let is_numbered =
-        if others_have_dates { names::has_date(&name) } else { name.contains(|c: char| c.is_ascii_digit()) };
-    is_numbered && (has_known_extension(path) || path.is_dir())
-}
-
-fn is_foreign(path: &Path) -> bool {
-    results::open(path).is_err_and(|error| match error.kind() {
+pub(super) fn is_bystander(path: &Path, is_named_like_a_run: bool) -> bool {
+    let has_known_extension = has_extension(path, &EXTENSIONS);
+    let is_foreign = |error: Error| match error.kind() {
         ErrorKind::NotJmh => true,
-        ErrorKind::Empty => !has_known_extension(path),
+        ErrorKind::Empty => !has_known_extension,
         _ => false,
-    })
+    };
+    !(is_named_like_a_run && (has_known_extension || path.is_dir()))
+        && results::open(path).is_err_and(is_foreign)
+}
+
+pub(super) fn is_packed(path: &Path) -> bool {
+    has_extension(path, &OTHER_ARCHIVES)
 }

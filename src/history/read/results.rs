@@ -1,11 +1,11 @@
 //! Reduces one run's results to an observation for each subject.
 
+use super::ledger::{Kind, Observation};
 use crate::error::{Error, ErrorKind, Result};
 use crate::folder::RunFolder;
 use crate::group::{OrderedSet, group_by};
-use crate::history::table::Observation;
 use crate::history::{Flaw, Subject};
-use crate::model::{Entry, Environment, Measurement, NoteCode, Origin, Results, SCORE};
+use crate::model::{Direction, Entry, Environment, Measurement, NoteCode, Origin, Results, SCORE};
 use crate::read::Reader;
 use crate::stats::series::mean;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(in crate::history) const VARIANT_PARAMETER: &str = "jmhstatVariant";
 
 /// A value whose last printed digit is more than this share of it cannot show a change of a few percent,
-/// and a change in that digit would look like a large one.
+/// and a change in that digit would look like a large one. So its rounding is kept with it.
 const COARSEST_RESOLUTION: f64 = 0.04;
 
 /// What one run holds.
@@ -23,8 +23,6 @@ const COARSEST_RESOLUTION: f64 = 0.04;
 pub(super) struct Observed {
     pub subjects: Vec<(Subject, Observation)>,
     pub flaw: Option<Flaw>,
-    /// The benchmarks of which a value was printed with too few digits to use.
-    pub too_coarse: Vec<String>,
 }
 
 /// The results in a file or directory. A run folder gives them for each of its variants.
@@ -51,7 +49,7 @@ pub(super) fn read(paths: &[PathBuf], metrics: &[Arc<str>]) -> Result<Observed> 
     if inputs.is_empty() {
         return Err(errors.remove(0));
     }
-    let observed = observe(inputs, metrics)?;
+    let observed = observe(&inputs, metrics)?;
     let is_damaged = errors.iter().any(|error| error.kind() != ErrorKind::NotJmh);
     Ok(Observed { flaw: observed.flaw.or(is_damaged.then_some(Flaw::Incomplete)), ..observed })
 }
@@ -69,7 +67,7 @@ pub(in crate::history) fn with_variants_as_parameters(mut variants: Vec<Results>
     variants
 }
 
-pub(super) fn observe(inputs: Vec<Results>, metrics: &[Arc<str>]) -> Result<Observed> {
+pub(super) fn observe(inputs: &[Results], metrics: &[Arc<str>]) -> Result<Observed> {
     let mut observed = Observed { flaw: inputs.iter().find_map(flaw), ..Observed::default() };
     let entries = inputs.iter().flat_map(|input| &input.entries);
     for entries in group_by(entries, |entry| &entry.id).into_values() {
@@ -110,17 +108,15 @@ impl Observed {
                 continue;
             }
             let value = mean_value(&measurements);
-            if value.is_none() && failure.is_none() {
-                self.too_coarse.push(id.to_string());
-            }
-            let observation = Observation {
-                value,
+            let rounding = measurements.iter().map(|each| rounding(each)).fold(f64::INFINITY, f64::min);
+            let kind = Kind {
                 unit: measurements.first().map(|first| first.unit.clone()),
                 stated_direction: None,
-                failure: failure.clone(),
                 environment: entries.iter().find_map(|entry| entry.environment.clone()),
                 is_vague: entries.iter().all(|entry| entry.origin < Origin::Log),
             };
+            let rounding = if rounding.is_finite() { rounding } else { 0.0 };
+            let observation = Observation { value, rounding, failure: failure.clone(), kind };
             self.subjects.push((
                 Subject { id: id.clone(), variant: variant.clone(), metric: metric.clone() },
                 observation,
@@ -129,22 +125,45 @@ impl Observed {
     }
 }
 
-/// The mean of the usable scores, in the unit of the first.
+/// The mean of the usable scores, in the unit of the first. Those with few digits count only if all have few.
 fn mean_value(measurements: &[&Measurement]) -> Option<f64> {
     let unit = &measurements.first()?.unit;
-    let values =
-        measurements.iter().filter_map(|each| Some(usable_score(each)? * each.unit.factor_to(unit)?));
-    Measurement::usable(mean(values))
+    let has_exact = measurements.iter().any(|each| rounding(each) == 0.0);
+    let chosen = measurements.iter().filter(|each| !has_exact || rounding(each) == 0.0);
+    Measurement::usable(mean(
+        chosen.filter_map(|each| Some(usable_score(each)? * each.unit.factor_to(unit)?)),
+    ))
 }
 
 fn usable_score(measurement: &Measurement) -> Option<f64> {
-    if measurement.unit.is_bytes_per_op() {
+    if measurement.unit.is_bytes_per_op() && measurement.approximate {
         // An allocation too small to print is none.
-        return if measurement.approximate { Some(0.0) } else { measurement.score };
+        return Some(0.0);
     }
-    measurement.score.filter(|score| {
-        !measurement.approximate && measurement.resolution <= COARSEST_RESOLUTION * score.abs()
-    })
+    // A time that was rounded to zero may be any short one. A rate of zero has collapsed in any case.
+    let is_rounded_away = |&score: &f64| {
+        score == 0.0
+            && measurement.resolution > 0.0
+            && matches!(measurement.unit.direction(), Some(Direction::Lower))
+    };
+    measurement.score.filter(|score| measurement.unit.is_bytes_per_op() || !is_rounded_away(score))
+}
+
+/// How far the logarithm of the true score may be from that of the printed one, or zero if that is too little
+/// to matter.
+fn rounding(measurement: &Measurement) -> f64 {
+    let last_digit = measurement.resolution / measurement.score.unwrap_or(0.0).abs();
+    if measurement.unit.is_bytes_per_op()
+        || measurement.resolution == 0.0
+        || last_digit <= COARSEST_RESOLUTION
+    {
+        0.0
+    } else if measurement.approximate {
+        // JMH rounds the exponent, so `≈ 10⁻⁴` is anything within half a power of ten.
+        std::f64::consts::LN_10 / 2.0
+    } else {
+        -(-last_digit.min(1.0) / 2.0).ln_1p()
+    }
 }
 
 /// Parts the entries of one benchmark that ran on different JDKs or with different VM options, since those
@@ -153,31 +172,48 @@ fn by_setup(entries: Vec<&Entry>) -> Vec<(Option<String>, Vec<&Entry>)> {
     if entries.len() == 1 {
         return vec![(None, entries)];
     }
-    let environments: Vec<&Environment> =
-        entries.iter().filter_map(|entry| entry.environment.as_deref()).collect();
-    let groups = group_by(entries, |entry| setup_name(entry.environment.as_deref()?, &environments));
-    groups.into_iter().collect()
+    let setups = Setups::of(entries.iter().filter_map(|entry| entry.environment.as_deref()));
+    group_by(entries, |entry| setups.name(entry.environment.as_deref()?)).into_iter().collect()
 }
 
-fn setup_name(environment: &Environment, all: &[&Environment]) -> Option<String> {
-    let jdks: OrderedSet<&str> = all.iter().filter_map(|other| other.jdk.as_deref()).collect();
-    let releases: OrderedSet<&str> = jdks.iter().map(|jdk| feature_release(jdk)).collect();
-    // The feature release alone keeps a series whole when its JDK is updated.
-    let jdk = environment.jdk.as_deref().filter(|_| jdks.len() > 1);
-    let jdk = jdk
-        .map(|jdk| format!("JDK {}", if releases.len() == jdks.len() { feature_release(jdk) } else { jdk }));
-    let options =
-        environment.vm_options.iter().flat_map(|options| options.split_whitespace()).filter(|option| {
-            let mut others = all.iter().filter_map(|other| other.vm_options.as_deref());
-            others.any(|options| !options.split_whitespace().any(|other| other == *option))
+/// What differs among some environments.
+pub(super) struct Setups<'a> {
+    jdks: usize,
+    releases: usize,
+    vms: usize,
+    shared_options: OrderedSet<&'a str>,
+}
+
+impl<'a> Setups<'a> {
+    pub fn of(all: impl Iterator<Item = &'a Environment> + Clone) -> Self {
+        let jdks: OrderedSet<&str> = all.clone().filter_map(|each| each.jdk.as_deref()).collect();
+        let options = all
+            .clone()
+            .filter_map(|each| Some(OrderedSet::from_iter(each.vm_options.as_ref()?.split_whitespace())));
+        Self {
+            releases: OrderedSet::from_iter(jdks.iter().map(|jdk| feature_release(jdk))).len(),
+            jdks: jdks.len(),
+            vms: OrderedSet::from_iter(all.filter_map(|each| each.vm.as_deref())).len(),
+            shared_options: options.reduce(|shared, options| &shared & &options).unwrap_or_default(),
+        }
+    }
+
+    /// What sets one of them apart, such as `JDK 17 -Xint`.
+    pub fn name(&self, environment: &Environment) -> Option<String> {
+        // The feature release alone keeps a series whole when its JDK is updated.
+        let jdk = environment.jdk.as_deref().filter(|_| self.jdks > 1);
+        let jdk = jdk.map(|jdk| {
+            format!("JDK {}", if self.releases == self.jdks { feature_release(jdk) } else { jdk })
         });
-    let vms: OrderedSet<&str> = all.iter().filter_map(|other| other.vm.as_deref()).collect();
-    let vm = environment.vm.as_deref().filter(|_| vms.len() > jdks.len().max(1));
-    let parts: Vec<&str> = jdk.as_deref().into_iter().chain(vm).chain(options).collect();
-    (!parts.is_empty()).then(|| parts.join(" "))
+        let vm = environment.vm.as_deref().filter(|_| self.vms > self.jdks.max(1));
+        let options = environment.vm_options.iter().flat_map(|options| options.split_whitespace());
+        let options = options.filter(|option| !self.shared_options.contains(option));
+        let parts: Vec<&str> = jdk.as_deref().into_iter().chain(vm).chain(options).collect();
+        (!parts.is_empty()).then(|| parts.join(" "))
+    }
 }
 
 /// `17` of `17.0.9`, and `8` of `1.8.0_392`.
-fn feature_release(jdk: &str) -> &str {
+pub(super) fn feature_release(jdk: &str) -> &str {
     jdk.strip_prefix("1.").unwrap_or(jdk).split('.').next().unwrap_or(jdk)
 }

@@ -6,12 +6,15 @@
 
 use super::read::{self, HASH_LENGTHS};
 use crate::error::{Error, ErrorKind, Result};
+use crate::group::{OrderedSet, group_by};
 use crate::model::{Entry, Note, NoteCode, Origin, Results, words};
+use crate::read::Reader;
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use serde_json::value::RawValue;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -76,18 +79,30 @@ impl Recording {
         }
         let is_json =
             variants.iter().flat_map(|results| &results.entries).all(|entry| entry.origin == Origin::Json);
-        let bytes = if is_json && path.is_file() {
-            std::fs::read(path).map_err(Error::io(path))?
-        } else {
-            Vec::new()
-        };
+        let mut bytes = Vec::new();
+        if is_json && path.is_file() {
+            bytes =
+                read::whole_json(&path.display().to_string(), File::open(path).map_err(Error::io(path))?)?;
+        }
         read::with_variants_as_parameters(variants)
             .into_iter()
             .try_for_each(|results| self.add(results, &bytes))
     }
 
+    /// Adds what comes through a pipe. Only JSON is held whole, since a log may be of any length.
+    pub fn add_stream(&mut self, name: &str, source: &mut dyn Read) -> Result<()> {
+        let opening = read::opening(name, source)?;
+        let source = opening.as_slice().chain(source);
+        let reader = Reader::new().without_profiles();
+        if !opening.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).eq(b"[{") {
+            return self.add(reader.read(name, source)?, &[]);
+        }
+        let bytes = read::whole_json(name, source)?;
+        self.add(reader.read(name, bytes.as_slice())?, &bytes)
+    }
+
     /// Adds `results`. If `bytes` are the JSON that they were read from, its records are kept word for word.
-    pub fn add(&mut self, results: Results, bytes: &[u8]) -> Result<()> {
+    fn add(&mut self, results: Results, bytes: &[u8]) -> Result<()> {
         if let Some(unread) = results.notes.iter().find(|note| note.kind() == NoteCode::Unread) {
             return Err(Error::new(
                 ErrorKind::Malformed,
@@ -125,21 +140,22 @@ impl Recording {
         if self.entries.is_empty() {
             return Err(Error::new(ErrorKind::Empty, "there are no scores to record"));
         }
-        let stem = match commit {
+        let commit = match commit {
             Some(hash)
                 if HASH_LENGTHS.contains(&hash.len())
                     && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
             {
-                format!("{}-{:.HASH_IN_NAME$}", moment.for_name(), hash.to_ascii_lowercase())
+                format!("-{:.HASH_IN_NAME$}", hash.to_ascii_lowercase())
             }
             Some(other) => {
                 return Err(Error::usage(format!(
                     "{other:?} is neither a commit here nor a hash of at least 7 digits"
                 )));
             }
-            None => moment.for_name(),
+            None => String::new(),
         };
-        write_new(directory, &stem, self.json().as_bytes()).map_err(Error::io(directory))
+        write_new(directory, &moment.for_name(), &commit, self.json().as_bytes())
+            .map_err(Error::io(directory))
     }
 
     fn json(&self) -> String {
@@ -155,20 +171,39 @@ impl Recording {
     /// A run's log and its JSON may both be given, since only the log tells of a crash. Of a result that
     /// both have, the one that says more is kept.
     fn without_copies(&self) -> impl Iterator<Item = &(Entry, Option<String>)> {
-        self.entries
-            .iter()
-            .filter(|(entry, _)| !self.entries.iter().any(|(other, _)| supersedes(other, entry)))
+        let key = |entry: &'_ Entry| {
+            let method = entry.id.benchmark.rsplit('.').next().unwrap_or_default().to_owned();
+            (method, entry.id.mode)
+        };
+        let score = |entry: &Entry| entry.primary.as_ref().and_then(|primary| primary.score).unwrap_or(0.0);
+        let resolution = |entry: &Entry| entry.primary.as_ref().map_or(0.0, |primary| primary.resolution);
+        // A copy has another origin, and a score that differs only by its rounding.
+        let mut groups =
+            group_by(self.entries.iter().map(|(entry, _)| entry), |entry| (key(entry), entry.origin));
+        groups.values_mut().for_each(|group| group.sort_by(|a, b| score(a).total_cmp(&score(b))));
+        let origins: OrderedSet<Origin> = groups.keys().map(|(_, origin)| *origin).collect();
+        let coarsest: Vec<f64> = groups
+            .values()
+            .map(|group| group.iter().map(|entry| resolution(entry)).fold(0.0, f64::max))
+            .collect();
+        self.entries.iter().filter(move |(entry, _)| {
+            let others = origins.iter().filter(|&&origin| origin != entry.origin);
+            !others.filter_map(|&origin| groups.get_full(&(key(entry), origin))).any(|(index, _, group)| {
+                let reach = coarsest[index].max(resolution(entry)) + 1e-9 * score(entry).abs();
+                let start = group.partition_point(|other| score(other) < score(entry) - reach);
+                let mut near = group[start..].iter().take_while(|other| score(other) <= score(entry) + reach);
+                near.any(|other| supersedes(other, entry))
+            })
+        })
     }
 }
 
+/// Whether `entry` makes a result of the same method and mode, from another format, needless.
 fn supersedes(entry: &Entry, copy: &Entry) -> bool {
     // JSON says most of a result, but only a log says why a benchmark failed.
     let [rank, rank_of_copy] =
         [entry, copy].map(|each| (each.failure.as_ref().map(|_| each.origin == Origin::Log), each.origin));
-    let [method, method_of_copy] = [entry, copy].map(|each| each.id.benchmark.rsplit('.').next());
-    entry.origin != copy.origin
-        && rank > rank_of_copy
-        && (method, entry.id.mode) == (method_of_copy, copy.id.mode)
+    rank > rank_of_copy
         && entry.primary.as_ref().zip(copy.primary.as_ref()).is_some_and(|(a, b)| a.is_copy_of(b))
         // JMH's JSON garbles some parameters, and equal iterations are proof enough.
         && (entry.id.params.loose() == copy.id.params.loose() || [entry, copy].into_iter().all(has_iterations))
@@ -178,22 +213,35 @@ fn has_iterations(entry: &Entry) -> bool {
     entry.primary.as_ref().is_some_and(|primary| primary.forks.iter().flatten().count() > 1)
 }
 
-/// Writes `STEM.json` or, if that is taken, `STEM+2.json` and so on.
-fn write_new(directory: &Path, stem: &str, content: &[u8]) -> io::Result<PathBuf> {
+/// Writes `MOMENT-COMMIT.json`. Further runs of the same moment get `+2`, `+3` and so on after the commit,
+/// whichever that is, so that their order is known.
+fn write_new(directory: &Path, moment: &str, commit: &str, content: &[u8]) -> io::Result<PathBuf> {
     std::fs::create_dir_all(directory)?;
-    let mut file = tempfile::Builder::new()
-        .prefix(".jmhstat")
-        .make_in(directory, |path| std::fs::File::create_new(path))?;
+    // If we are killed, this is left behind. git adds nothing that is in a directory called `.git`.
+    let scratch = tempfile::Builder::new().prefix(".jmhstat").tempdir_in(directory)?;
+    let unseen = scratch.path().join(".git");
+    std::fs::create_dir(&unseen)?;
+    let mut file = tempfile::Builder::new().make_in(&unseen, |path| File::create_new(path))?;
     file.write_all(content)?;
     file.as_file().sync_all()?;
-    let (mut path, mut attempt) = (directory.join(format!("{stem}.json")), 1);
+
+    let mut number = 1;
+    for entry in directory.read_dir()? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let rest = name.strip_prefix(moment).and_then(|rest| rest.strip_suffix(".json"));
+        if let Some(rest) = rest.filter(|rest| !rest.starts_with('T')) {
+            let taken = rest.rsplit_once('+').and_then(|(_, digits)| digits.parse::<u32>().ok());
+            number = number.max(u64::from(taken.unwrap_or(1)) + 1);
+        }
+    }
     loop {
+        let suffix = if number == 1 { String::new() } else { format!("+{number}") };
+        let path = directory.join(format!("{moment}{commit}{suffix}.json"));
         match file.persist_noclobber(&path) {
             Ok(_) => return Ok(path),
             Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
             Err(failure) => return Err(failure.error),
         }
-        attempt += 1;
-        path = directory.join(format!("{stem}+{attempt}.json"));
+        number += 1;
     }
 }

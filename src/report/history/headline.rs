@@ -2,7 +2,8 @@
 
 use super::phrases::Phrases;
 use crate::compare::{Outcome, Verdict};
-use crate::history::{Change, Findings, RUNS_NEEDED, Row, Scope, Standing};
+use crate::group::OrderedMap;
+use crate::history::{Change, Findings, Gravity, RUNS_NEEDED, Row, Scope};
 use crate::model::words::counted;
 
 /// How a report should be received.
@@ -19,8 +20,10 @@ pub(super) fn tone(findings: &Findings) -> Tone {
     match findings.gate.outcome {
         Outcome::Failed if findings.is_gate => Tone::Bad,
         Outcome::Undecided if findings.is_gate => Tone::Warning,
-        _ if needs_a_look || lasting_slowdowns(findings).next().is_some() => Tone::Warning,
-        Outcome::Passed => Tone::Good,
+        _ if needs_a_look || !findings.standing.is_empty() || !findings.gate.doubts.is_empty() => {
+            Tone::Warning
+        }
+        Outcome::Passed if never_mended(findings).is_none() => Tone::Good,
         _ => Tone::Neutral,
     }
 }
@@ -38,7 +41,7 @@ pub(super) fn headline(phrases: &Phrases<'_>) -> String {
     }
     match findings.gate.outcome {
         Outcome::Failed => format!("FAILED: {latest}."),
-        Outcome::Undecided if findings.gate.incidents.is_empty() => {
+        Outcome::Undecided if findings.gate.incidents.is_empty() && !has_doubts(findings) => {
             format!("UNDECIDED: {}.", too_few_runs(findings))
         }
         Outcome::Undecided => format!("UNDECIDED: {latest}."),
@@ -47,6 +50,10 @@ pub(super) fn headline(phrases: &Phrases<'_>) -> String {
         }
         Outcome::Passed => joined(format!("PASSED, but {latest}."), lasting),
     }
+}
+
+fn has_doubts(findings: &Findings) -> bool {
+    !findings.gate.doubts.is_empty() || findings.gate.rows.iter().any(|row| row.is_doubtful)
 }
 
 fn joined(first: String, second: Option<String>) -> String {
@@ -59,7 +66,7 @@ fn too_few_runs(findings: &Findings) -> String {
             format!("the gate needs {RUNS_NEEDED} runs and has {runs}, so record {} more", RUNS_NEEDED - runs)
         }
         _ => format!(
-            "the gate needs {RUNS_NEEDED} runs of a benchmark, and no benchmark has had as many lately"
+            "the gate needs {RUNS_NEEDED} recent values of a benchmark with enough digits, and no benchmark has as many"
         ),
     }
 }
@@ -81,8 +88,10 @@ fn all_is_well(findings: &Findings) -> String {
 /// What is wrong with the latest runs, the gravest first.
 fn latest_trouble(phrases: &Phrases<'_>) -> Vec<String> {
     let gate = &phrases.findings.gate;
-    let mut clauses = gate.incidents.clone();
-    for rows in gate.rows.chunk_by(|a, b| (a.verdict, a.fails) == (b.verdict, b.fails)) {
+    let mut clauses = [gate.incidents.as_slice(), &gate.doubts].concat();
+    for rows in
+        gate.rows.chunk_by(|a, b| (a.verdict, a.fails, a.is_doubtful) == (b.verdict, b.fails, b.is_doubtful))
+    {
         // An incident already accounts for the benchmarks that it lost.
         if rows[0].needs_attention() && (rows[0].verdict != Verdict::Missing || gate.incidents.is_empty()) {
             clauses.push(clause(phrases, rows));
@@ -98,6 +107,8 @@ fn clause(phrases: &Phrases<'_>, rows: &[Row]) -> String {
     let name = phrases.name(row.scope);
     let size = row.change.as_ref().map_or_else(String::new, |change| phrases.size(change));
     let what = match row.verdict {
+        _ if row.is_doubtful => format!("looks {size}, but cannot be tested"),
+        Verdict::Regressed if row.is_intermittent => format!("is {size} in some runs, again and again"),
         Verdict::Regressed => format!("was {size} in the last two runs"),
         Verdict::Suspect => format!("was {size} in the last run only"),
         Verdict::Failed => "crashed".to_owned(),
@@ -112,46 +123,65 @@ fn clause(phrases: &Phrases<'_>, rows: &[Row]) -> String {
     }
 }
 
-/// The gravest change of each event, and each drift, that still costs more than its limit.
+/// How each benchmark stands that is above its limit, unless the latest runs have only just put it there. The
+/// suite as a whole counts only where none of them does.
 fn lasting_slowdowns(findings: &Findings) -> impl Iterator<Item = &Change> {
-    let changes = findings.events.iter().map(|event| event.gravest()).chain(&findings.drifts);
-    changes.filter(|change| change.standing() == Standing::SlowerStill)
+    let recent = findings.gate.regressed.iter().flat_map(|event| &event.changes);
+    let recent: OrderedMap<Scope, usize> = recent.map(|change| (change.scope, change.range[0])).collect();
+    let all = findings.standing.iter().map(|standing| &standing.change);
+    let has_tracks = all.clone().any(|change| change.scope.track().is_some());
+    all.filter(move |change| {
+        change.scope.track().is_some() == has_tracks
+            && recent.get(&change.scope).is_none_or(|&last_good| change.run <= last_good)
+    })
+}
+
+/// How the benchmark stood that was the last to vanish while it was slow.
+fn never_mended(findings: &Findings) -> Option<(usize, &Change)> {
+    findings.vanished.iter().find_map(|(track, standing)| Some((*track, &standing.as_ref()?.change)))
 }
 
 fn lasting_trouble(phrases: &Phrases<'_>) -> Option<String> {
     let findings = phrases.findings;
-    let Some(worst) = lasting_slowdowns(findings).min_by(|a, b| a.by_gravity(b)) else {
-        let possible =
-            findings.possible_steps.first().filter(|step| step.standing() == Standing::SlowerStill)?;
-        let (name, size, since) =
-            (phrases.name(possible.scope), phrases.size(possible), phrases.run(possible.run));
-        return Some(format!(
-            "It looks as if {name} has been {size} since {since}, but there are too few runs to be sure."
-        ));
-    };
-    let opening = match lasting_slowdowns(findings).count() {
-        1 => "An earlier slowdown is still in effect".to_owned(),
-        count => format!("{count} earlier slowdowns are still in effect. The largest"),
-    };
+    let told = |change: &Change| (phrases.name(change.scope), phrases.size(change), phrases.run(change.run));
+    if let Some(worst) = lasting_slowdowns(findings).next() {
+        let opening = match lasting_slowdowns(findings).count() {
+            1 => "An earlier slowdown is still in effect".to_owned(),
+            count => format!("Earlier slowdowns are still in effect in {count} benchmarks. The largest"),
+        };
+        let (name, size, since) = told(worst);
+        return Some(format!("{opening}: {name} is {size} than before {since}."));
+    }
+    if let Some((track, change)) = never_mended(findings) {
+        let ((name, size, _), last) = (told(change), phrases.run(findings.tracks[track].last_run()));
+        return Some(format!("{name} was still {size} when it last ran, on {last}."));
+    }
+    let possible = findings
+        .possible_steps
+        .first()
+        .filter(|step| step.gravity == Gravity::SlowerStill && findings.gate.regressed.is_none())?;
+    let (name, size, since) = told(possible);
     Some(format!(
-        "{opening}: {} has been {} since {}.",
-        phrases.name(worst.scope),
-        phrases.size(worst),
-        phrases.run(worst.run)
+        "It looks as if {name} has been {size} since {since}, but there are too few runs to be sure."
     ))
 }
 
 /// The verdict in one short line, for those who read a log from its end.
 pub(super) fn closing(findings: &Findings) -> String {
     let rows = &findings.gate.rows;
-    let counts = rows.chunk_by(|a, b| a.verdict == b.verdict).filter(|rows| rows[0].needs_attention());
+    let counts = rows
+        .chunk_by(|a, b| (a.verdict, a.is_doubtful) == (b.verdict, b.is_doubtful))
+        .filter(|rows| rows[0].needs_attention());
     let mut parts: Vec<String> = counts.map(|rows| count_of(rows, rows[0].verdict)).collect();
     if !findings.gate.incidents.is_empty() {
         parts.insert(0, "the latest run is incomplete".to_owned());
     }
+    if !findings.gate.doubts.is_empty() {
+        parts.insert(0, "the latest run is in doubt".to_owned());
+    }
     let lasting = lasting_slowdowns(findings).count();
     if lasting > 0 && findings.gate.outcome != Outcome::Failed {
-        parts.push(format!("{} still in effect", counted(lasting, "earlier slowdown")));
+        parts.push(format!("an earlier slowdown is still in effect in {}", counted(lasting, "benchmark")));
     }
     if findings.gate.typical_visible.is_none() && parts.is_empty() {
         parts.push("too few runs to judge".to_owned());

@@ -11,6 +11,9 @@ struct Report<'f> {
     schema: u32,
     order: &'static str,
     runs: Vec<Run<'f>>,
+    standing: Vec<Standing<'f>>,
+    suite_standing: Vec<Standing<'f>>,
+    vanished: Vec<Vanished<'f>>,
     changes: Vec<Change<'f>>,
     suite_changes: Vec<Change<'f>>,
     events: Vec<Event<'f>>,
@@ -21,6 +24,7 @@ struct Report<'f> {
     suite_latest: Vec<Latest<'f>>,
     latest_event: Option<Event<'f>>,
     incidents: &'f [String],
+    doubts: &'f [String],
     runs_needed: usize,
     passed: bool,
     outcome: Outcome,
@@ -68,6 +72,25 @@ struct Change<'f> {
 }
 
 #[derive(Serialize)]
+struct Standing<'f> {
+    #[serde(flatten)]
+    about: About<'f>,
+    since: usize,
+    before: Option<f64>,
+    after: Option<f64>,
+    overhead: Interval,
+    bisect: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Vanished<'f> {
+    #[serde(flatten)]
+    about: About<'f>,
+    last_run: usize,
+    overhead: Option<Interval>,
+}
+
+#[derive(Serialize)]
 struct Event<'f> {
     run: usize,
     range: [usize; 2],
@@ -89,6 +112,7 @@ struct Latest<'f> {
     about: About<'f>,
     verdict: Verdict,
     fails: bool,
+    undecided: bool,
     overhead: Option<Interval>,
     smallest_visible: Option<f64>,
     failure: Option<&'f str>,
@@ -100,6 +124,13 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
     let (drifts, suite_drifts) = self::changes(phrases, &findings.drifts);
     let rows = findings.gate.rows.iter().map(|row| latest(phrases, row));
     let (latest, suite_latest) = rows.partition(|row| row.about.benchmark.is_some());
+    let standing = findings.standing.iter().map(|each| standing(phrases, each));
+    let (standing, suite_standing) = standing.partition(|each| each.about.benchmark.is_some());
+    let vanished = findings.vanished.iter().map(|(track, standing)| Vanished {
+        about: about(phrases, Scope::Track(*track)),
+        last_run: findings.tracks[*track].last_run(),
+        overhead: standing.as_ref().map(|standing| standing.change.overhead),
+    });
     let report = Report {
         schema: SCHEMA,
         order: match findings.order {
@@ -109,6 +140,9 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
             Order::AsGiven => "as-given",
         },
         runs: findings.runs.iter().map(run).collect(),
+        standing,
+        suite_standing,
+        vanished: vanished.collect(),
         changes,
         suite_changes,
         events: findings.events.iter().map(|found| event(phrases, found)).collect(),
@@ -119,6 +153,7 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
         suite_latest,
         latest_event: findings.gate.regressed.as_ref().map(|found| event(phrases, found)),
         incidents: &findings.gate.incidents,
+        doubts: &findings.gate.doubts,
         runs_needed: RUNS_NEEDED.saturating_sub(findings.gate.runs_measured),
         passed: findings.gate.outcome == Outcome::Passed,
         outcome: findings.gate.outcome,
@@ -173,7 +208,25 @@ fn change<'f>(phrases: &Phrases<'f>, change: &history::Change) -> Change<'f> {
         before: change.levels.map(|levels| levels[0]),
         after: change.levels.map(|levels| levels[1]),
         overhead: change.overhead,
-        in_effect: change.in_effect,
+        in_effect: change.is_in_effect(),
+    }
+}
+
+fn standing<'f>(phrases: &Phrases<'f>, standing: &history::Standing) -> Standing<'f> {
+    let Change { about, run: since, before, after, overhead, .. } = change(phrases, &standing.change);
+    // A step that only the gate has seen so far is not among the steps.
+    let steps = Some(standing.steps.as_slice()).filter(|steps| !steps.is_empty());
+    let commands = steps
+        .unwrap_or(std::slice::from_ref(&standing.change))
+        .iter()
+        .filter_map(|step| phrases.bisect(step));
+    Standing {
+        about,
+        since,
+        before,
+        after,
+        overhead,
+        bisect: commands.map(|words| words.join(" ")).collect(),
     }
 }
 
@@ -188,7 +241,7 @@ fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> Event<'f> {
         range: event.gravest().range,
         changes: event.changes.iter().map(|each| change(phrases, each)).collect(),
         setup_changes: setup.collect(),
-        bisect: phrases.bisect(event).map(|words| words.join(" ")),
+        bisect: phrases.bisect(event.gravest()).map(|words| words.join(" ")),
     }
 }
 
@@ -198,6 +251,7 @@ fn latest<'f>(phrases: &Phrases<'f>, row: &history::Row) -> Latest<'f> {
         about: about(phrases, row.scope),
         verdict: row.verdict,
         fails: row.fails,
+        undecided: row.is_doubtful,
         overhead: row.change.as_ref().map(|change| change.overhead),
         smallest_visible: row.smallest_visible,
         failure: track.and_then(|track| track.series.failure.as_deref()),

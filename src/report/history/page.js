@@ -7,7 +7,7 @@
  * @typedef {{name: string, commit: string | null, url: string | null}} Run
  * @typedef {{run: number, tone: string, text: string}} Mark
  * @typedef {[run: number, value: number]} Point
- * @typedef {{unit: string, values: (number | null)[], line: [Point, Point][], marks: Mark[]}} Series
+ * @typedef {{unit: string, suite: number, values: (number | null)[], line: [Point, Point][], marks: Mark[]}} Series
  */
 
 const HEIGHT = 160;
@@ -65,8 +65,8 @@ function ticks(low, high) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-/** @type {{runs: Run[], charts: Series[]}} */
-const { runs, charts: allSeries } = JSON.parse(find(document, "#history-data", HTMLScriptElement).text);
+/** @type {{runs: Run[], suites: Record<number, number[]>, charts: Series[]}} */
+const { runs, suites, charts: allSeries } = JSON.parse(find(document, "#history-data", HTMLScriptElement).text);
 const filterBox = find(document, "#trend-filter", HTMLInputElement);
 const changedBox = find(document, "#trend-changed", HTMLInputElement);
 const spanBox = find(document, "#trend-span", HTMLSelectElement);
@@ -119,7 +119,8 @@ class Chart {
     const firstRun = Math.max(0, runs.length - (Number(spanBox.value) || runs.length));
     if (width === 0 || (width === this.scale.width && firstRun === this.scale.firstRun)) return;
     this.points = [];
-    this.series.values.forEach((value, run) => {
+    this.series.values.forEach((value, column) => {
+      const run = suites[this.series.suite][column];
       if (value !== null && run >= firstRun) this.points.push([run, value]);
     });
     const line = this.lineFrom(firstRun);

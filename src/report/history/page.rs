@@ -8,11 +8,14 @@ use super::headline::Tone;
 use super::phrases::{Phrases, value};
 use super::story::{Item, Section, Story};
 use crate::compare::Verdict;
-use crate::history::{Change, Findings, Row, Scope, Standing, Track};
+use crate::history::{Change, Findings, Gravity, Row, Scope, Track};
 use crate::model::Direction;
-use crate::report::html::frame;
+use crate::report::html::{frame, made_inert};
+use crate::report::inert::spelled_out;
 use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// How many findings of a section, and how many benchmarks of a finding, are in the open.
 const OPEN_ITEMS: usize = 8;
@@ -22,20 +25,23 @@ const OPEN_LINES: usize = 6;
 #[derive(Serialize)]
 struct Data<'f> {
     runs: Vec<Run<'f>>,
+    /// The runs of each suite that has a chart.
+    suites: BTreeMap<usize, &'f [usize]>,
     charts: Vec<Chart<'f>>,
 }
 
 #[derive(Serialize)]
 struct Run<'f> {
     name: String,
-    commit: Option<&'f str>,
+    commit: Option<Cow<'f, str>>,
     url: Option<&'f str>,
 }
 
 #[derive(Serialize)]
 struct Chart<'f> {
     unit: String,
-    /// For each run.
+    suite: usize,
+    /// For each run of its suite.
     values: Vec<Option<f64>>,
     line: &'f [[(usize, f64); 2]],
     marks: Vec<Mark>,
@@ -54,6 +60,9 @@ struct Card<'f> {
     steps: Vec<&'f Change>,
     drifts: Vec<&'f Change>,
     latest: Option<&'f Row>,
+    /// How it stands today or stood at its end, if that is above its limit.
+    standing: Option<&'f Change>,
+    has_vanished: bool,
 }
 
 pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
@@ -67,7 +76,6 @@ pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
         Tone::Neutral => "neutral",
     };
     let body = html! {
-        body.history {
             header {
                 h1 { "Benchmark history" }
                 div.banner.(tone) { p { strong { (story.headline) } } }
@@ -79,6 +87,10 @@ pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
                 (controls())
                 div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
             }
+    };
+    let body = html! {
+        body.history {
+            (made_inert(body))
             script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
             script { (PreEscaped(include_str!("page.js"))) }
         }
@@ -156,14 +168,19 @@ fn cards(findings: &Findings) -> Vec<Card<'_>> {
     for row in &findings.gate.rows {
         row.scope.track().into_iter().for_each(|index| cards[index].latest = Some(row));
     }
+    let vanished = findings.vanished.iter().filter_map(|(_, standing)| standing.as_ref());
+    for change in findings.standing.iter().chain(vanished).map(|standing| &standing.change) {
+        change.scope.track().into_iter().for_each(|index| cards[index].standing = Some(change));
+    }
+    findings.vanished.iter().for_each(|(index, _)| cards[*index].has_vanished = true);
     cards
 }
 
 impl Card<'_> {
     /// Those that need attention come first, then those that changed, and last those that no longer run.
-    fn rank(&self) -> (bool, bool, Option<Standing>, bool) {
-        let standing = self.steps.iter().chain(&self.drifts).map(|change| change.standing()).min();
-        (!self.latest.is_some_and(Row::needs_attention), standing.is_none(), standing, self.latest.is_none())
+    fn rank(&self) -> (bool, bool, Option<Gravity>, bool) {
+        let gravity = self.steps.iter().chain(&self.drifts).map(|change| change.gravity).min();
+        (!self.latest.is_some_and(Row::needs_attention), gravity.is_none(), gravity, self.has_vanished)
     }
 
     /// The change that the latest runs show, if it is one for the worse.
@@ -205,58 +222,68 @@ fn card(phrases: &Phrases<'_>, index: usize, card: &Card<'_>) -> Markup {
 }
 
 fn tone(change: &Change) -> &'static str {
-    match change.standing() {
-        Standing::SlowerStill => "bad",
-        Standing::WithinLimit | Standing::Past => "warn",
-        Standing::Faster => "good",
+    match change.gravity {
+        Gravity::SlowerStill => "bad",
+        Gravity::WithinLimit | Gravity::NeverMended | Gravity::Past => "warn",
+        Gravity::Faster => "good",
     }
 }
 
-/// A few words each on the latest runs, the latest step and the worst drift.
+/// A few words each on the latest runs, and on where it stands.
 fn badges(phrases: &Phrases<'_>, card: &Card<'_>) -> Vec<(&'static str, String)> {
     let size = card
         .latest
         .and_then(|row| row.change.as_ref())
         .map_or_else(String::new, |change| phrases.size(change));
     let latest = match card.latest.map(|row| row.verdict) {
+        _ if card.latest.is_some_and(|row| row.is_doubtful) => Some(("warn", format!("looks {size}"))),
+        _ if card.latest.is_some_and(|row| row.is_intermittent) => {
+            Some(("bad", format!("{size} in some runs")))
+        }
         Some(Verdict::Regressed) => Some(("bad", format!("{size} in the last two runs"))),
         Some(Verdict::Suspect) => Some(("warn", format!("{size} in the last run"))),
         Some(Verdict::Failed) => Some(("bad", "crashed".to_owned())),
         Some(Verdict::Missing) => Some(("bad", "missing".to_owned())),
         Some(Verdict::Inconclusive) => Some(("warn", "too noisy to watch".to_owned())),
-        Some(_) => None,
-        None => Some(("muted", "no longer runs".to_owned())),
+        _ => card.has_vanished.then(|| ("muted", "no longer runs".to_owned())),
     };
-    let step = card
-        .steps
-        .last()
-        .filter(|_| !card.is_recent_change_a_step())
-        .map(|step| (tone(step), format!("{} since {}", phrases.size(step), phrases.run(step.run))));
-    let drift = card.drifts.first().map(|drift| (tone(drift), format!("drifted {}", phrases.size(drift))));
-    [latest, step, drift].into_iter().flatten().collect()
+    let is_recent =
+        |standing: &Change| card.recent_change().is_some_and(|recent| standing.run > recent.range[0]);
+    let standing = card.standing.filter(|standing| !is_recent(standing)).map(|standing| {
+        let (tone, when) = if card.has_vanished { ("warn", "at its end ") } else { ("bad", "") };
+        (tone, format!("{when}{} than before {}", phrases.size(standing), phrases.run(standing.run)))
+    });
+    [latest, standing].into_iter().flatten().collect()
 }
 
 /// JSON that can stand in a `script` element, which any `<` in it might end.
 fn data(phrases: &Phrases<'_>, cards: &[Card<'_>]) -> String {
     let findings = phrases.findings;
     let runs = findings.runs.iter().enumerate().map(|(index, run)| Run {
-        name: phrases.run(index),
-        commit: run.commit.as_deref(),
-        url: run.url.as_deref(),
+        name: spelled_out(&phrases.run(index)).into_owned(),
+        commit: run.commit.as_deref().map(spelled_out),
+        url: run.url.as_deref().filter(|url| spelled_out(url) == *url),
     });
     let charts = findings.tracks.iter().zip(cards).map(|(track, card)| chart(phrases, track, card));
-    let data = Data { runs: runs.collect(), charts: charts.collect() };
-    serde_json::to_string(&data).expect("the data have only text keys").replace('<', "\\u003c")
+    let suites = findings.tracks.iter().map(|track| (track.suite, &*track.runs)).collect();
+    let data = Data { runs: runs.collect(), suites, charts: charts.collect() };
+    serde_json::to_string(&data)
+        .expect("the data have only text keys")
+        .replace('<', "\\u003c")
+        .replace('#', "\\u0023")
 }
 
 fn chart<'f>(phrases: &Phrases<'_>, track: &'f Track, card: &Card<'_>) -> Chart<'f> {
-    let mut values = vec![None; phrases.findings.runs.len()];
-    track.points().for_each(|(run, value)| values[run] = Some(rounded(value)));
     let recent = card.recent_change().filter(|_| !card.is_recent_change_a_step());
     let changes = card.steps.iter().copied().chain(recent);
     Chart {
-        unit: track.series.unit.as_ref().map_or_else(String::new, ToString::to_string),
-        values,
+        unit: track
+            .series
+            .unit
+            .as_ref()
+            .map_or_else(String::new, |unit| spelled_out(&unit.to_string()).into_owned()),
+        suite: track.suite,
+        values: track.series.values.iter().map(|&value| (!value.is_nan()).then(|| rounded(value))).collect(),
         line: &track.line,
         marks: changes
             .map(|change| Mark { run: change.run, tone: tone(change), text: phrases.size(change) })

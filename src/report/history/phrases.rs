@@ -2,9 +2,10 @@
 
 use crate::compare::Verdict;
 use crate::group::{OrderedSet, group_by};
-use crate::history::{Change, Event, Findings, Row, Scope, SetupChange, Track};
+use crate::history::{Change, Findings, Gravity, Row, Scope, SetupChange, Standing, Track};
 use crate::model::{SCORE, words};
 use crate::report::figures;
+use crate::stats::series::Kept;
 
 /// How many digits of a hash are shown, and how many a command gets so that it stays unambiguous.
 const HASH_SHOWN: usize = 7;
@@ -88,13 +89,25 @@ impl<'f> Phrases<'f> {
                 text += &format!(" (likely between {least} and {most})");
             }
         }
-        if change.is_worse() && !change.exceeds_limit() {
+        if change.gravity == Gravity::WithinLimit && !change.exceeds_limit() {
             text += &format!(", within the {}", figures::limit(change.limit));
         }
-        if !change.in_effect {
-            text += ", no longer in effect";
+        text + match change.kept {
+            Kept::All => "",
+            Kept::Part => ", partly undone since",
+            Kept::Nothing => ", no longer in effect",
         }
-        text
+    }
+
+    pub fn change_since(&self, change: &Change) -> String {
+        format!("{}, since {}", self.change(change), self.run(change.run))
+    }
+
+    /// When a track last ran, and how it stood then.
+    pub fn vanished(&self, track: usize, standing: Option<&Standing>) -> String {
+        let (name, last) = (&self.names[track], self.run(self.findings.tracks[track].last_run()));
+        let then = standing.map(|standing| format!(", when it was {}", self.size(&standing.change)));
+        format!("{name}: last seen in the run of {last}{}", then.unwrap_or_default())
     }
 
     /// What the gate says of one row, and why.
@@ -103,12 +116,9 @@ impl<'f> Phrases<'f> {
         match (row.verdict, &row.change) {
             (Verdict::Failed, _) => {
                 let failure = track.and_then(|track| track.series.failure.as_deref());
-                format!("{name}: {}", failure.unwrap_or("its throughput is zero"))
+                format!("{name}: {}", failure.unwrap_or("its score is zero"))
             }
-            (Verdict::Missing, _) => {
-                let last_seen = track.map(|track| self.run(track.runs[track.series.last_seen]));
-                format!("{name}: last seen in the run of {}", last_seen.unwrap_or_default())
-            }
+            (Verdict::Missing, _) => row.scope.track().map_or(name, |track| self.vanished(track, None)),
             (Verdict::Added, _) => format!("{name}: new in the latest run"),
             (Verdict::Inconclusive, _) => {
                 format!(
@@ -117,6 +127,10 @@ impl<'f> Phrases<'f> {
                 )
             }
             (Verdict::Ok, _) if !row.is_tolerated => format!("{name}: no clear change"),
+            (Verdict::Untested, Some(_)) if !row.is_doubtful => {
+                format!("{name}: printed with too few digits to judge")
+            }
+            (_, Some(change)) if row.is_intermittent => self.change(change) + ", in some runs only",
             (_, Some(change)) => self.change(change),
             (_, None) => format!("{name}: too few usable values to judge"),
         }
@@ -125,7 +139,8 @@ impl<'f> Phrases<'f> {
     /// The commits before and after `change`, where both are known and can stand in a command.
     pub fn commits(&self, change: &Change) -> Option<[&'f str; 2]> {
         let [good, bad] = change.range.map(|run| {
-            let commit = self.findings.runs[run].commit.as_deref()?;
+            let run = &self.findings.runs[run];
+            let commit = run.commit.as_deref().filter(|_| !run.is_order_unknown)?;
             (!commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(commit)
         });
         Some([good?, bad?])
@@ -153,8 +168,7 @@ impl<'f> Phrases<'f> {
     }
 
     /// The words of the command that finds the commit behind a slowdown, each quoted for a shell.
-    pub fn bisect(&self, event: &Event) -> Option<Vec<String>> {
-        let change = event.gravest();
+    pub fn bisect(&self, change: &Change) -> Option<Vec<String>> {
         let [good, bad] = self.commits(change).filter(|[good, bad]| good != bad && change.is_worse())?;
         let mut words = vec![
             "jmhstat".to_owned(),

@@ -4,7 +4,7 @@
 use super::headline::{Tone, closing, headline, tone};
 use super::phrases::{Phrases, setup_change, share};
 use crate::compare::Verdict;
-use crate::history::{Change, Event, Order, RUNS_NEEDED, Row, Scope, Standing};
+use crate::history::{Change, Event, Gravity, Order, RUNS_NEEDED, Row, Scope};
 use crate::model::words::counted;
 
 pub(super) struct Story {
@@ -42,12 +42,21 @@ impl Story {
         let findings = phrases.findings;
         let sections = [
             ("The latest runs", true, latest_trouble(phrases)),
-            ("Slowdowns that are still in effect", true, events(phrases, Standing::SlowerStill)),
+            (
+                "Slowdowns that are still in effect",
+                true,
+                standing(phrases).into_iter().chain(events(phrases, Gravity::SlowerStill)).collect(),
+            ),
             ("Slow drift", true, findings.drifts.iter().map(|change| drift(phrases, change)).collect()),
             ("Possible changes", true, Vec::from_iter(possible_steps(phrases))),
-            ("Small slowdowns", false, events(phrases, Standing::WithinLimit)),
-            ("Slowdowns that are over", false, events(phrases, Standing::Past)),
-            ("Improvements", false, events(phrases, Standing::Faster)),
+            ("Small slowdowns", false, events(phrases, Gravity::WithinLimit)),
+            (
+                "No longer run",
+                false,
+                vanished(phrases).into_iter().chain(events(phrases, Gravity::NeverMended)).collect(),
+            ),
+            ("Slowdowns that are over", false, events(phrases, Gravity::Past)),
+            ("Improvements", false, events(phrases, Gravity::Faster)),
             ("Also in the latest runs", false, latest_news(phrases)),
             ("Too noisy to watch", false, Vec::from_iter(noisy(phrases))),
         ];
@@ -82,6 +91,17 @@ fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Item> {
         remarks: vec!["Next: read the log of the job that measured it, and run it again.".to_owned()],
         ..Item::default()
     });
+    let doubts = gate.doubts.iter().map(|doubt| Item {
+        sentence: format!("The latest run is in doubt: {doubt}."),
+        remarks: vec!["Next: give each run a name that begins with its date and time, as `jmhstat record` does, and move other files away.".to_owned()],
+        ..Item::default()
+    });
+    let doubtful = rows(
+        phrases,
+        |row| row.is_doubtful,
+        "Far worse, but with too few runs or too few digits to be tested:",
+        "Next: record another run, as JSON.",
+    );
     let crashed = rows(
         phrases,
         |row| row.verdict == Verdict::Failed,
@@ -89,7 +109,16 @@ fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Item> {
         "Next: find the exception in that run's log, and mend the benchmark or the code that it calls.",
     );
     let regressed = gate.regressed.as_ref().map(|found| {
-        let mut item = event(phrases, found, "Worse in both of the last two runs:".to_owned());
+        let mut item = event(
+            phrases,
+            found,
+            if gate.rows.iter().any(|row| row.is_intermittent) {
+                "Worse in the latest runs, if not in each of them:"
+            } else {
+                "Worse in both of the last two runs:"
+            }
+            .to_owned(),
+        );
         item.remarks.push(
             "Act on it now unless it is intended: in a few runs it is the new level, and no longer fails."
                 .to_owned(),
@@ -101,7 +130,7 @@ fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Item> {
         |row| row.verdict == Verdict::Missing,
         "Missing from the latest run:",
         "Next: look for a crash in that run's log, since JMH's JSON omits a benchmark that threw. \
-         One that was removed on purpose is forgotten with the next run.",
+         One that was removed on purpose no longer fails after the next run.",
     );
     let suspect = gate.suspect.as_ref().map(|found| {
         let mut item = event(phrases, found, "Worse in the last run only:".to_owned());
@@ -113,11 +142,14 @@ fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Item> {
     });
     let unjudged = rows(
         phrases,
-        |row| row.fails && row.verdict == Verdict::Untested,
+        |row| row.fails && row.verdict == Verdict::Untested && !row.is_doubtful,
         "Not judged, which --fail-on makes a failure:",
         "",
     );
-    incidents.chain([crashed, regressed, missing, suspect, unjudged].into_iter().flatten()).collect()
+    incidents
+        .chain(doubts)
+        .chain([crashed, regressed, doubtful, missing, suspect, unjudged].into_iter().flatten())
+        .collect()
 }
 
 fn latest_news(phrases: &Phrases<'_>) -> Vec<Item> {
@@ -138,11 +170,30 @@ fn noisy(phrases: &Phrases<'_>) -> Option<Item> {
     )
 }
 
-fn events(phrases: &Phrases<'_>, standing: Standing) -> Vec<Item> {
-    let chosen = phrases.findings.events.iter().filter(|event| event.gravest().standing() == standing);
+fn standing(phrases: &Phrases<'_>) -> Option<Item> {
+    let changes = phrases.findings.standing.iter().map(|standing| &standing.change);
+    let lines = Vec::from_iter(changes.map(|change| (change.scope, phrases.change_since(change))));
+    let sentence = "Today, against the best level that each has held for long:".to_owned();
+    (!lines.is_empty()).then(|| Item { sentence, lines, ..Item::default() })
+}
+
+fn vanished(phrases: &Phrases<'_>) -> Option<Item> {
+    let vanished = phrases.findings.vanished.iter();
+    let lines = Vec::from_iter(
+        vanished.map(|(track, standing)| (Scope::Track(*track), phrases.vanished(*track, standing.as_ref()))),
+    );
+    (!lines.is_empty()).then(|| Item {
+        sentence: "These have vanished:".to_owned(),
+        lines,
+        ..Item::default()
+    })
+}
+
+fn events(phrases: &Phrases<'_>, gravity: Gravity) -> Vec<Item> {
+    let chosen = phrases.findings.events.iter().filter(|event| event.gravest().gravity == gravity);
     let items = chosen.filter(|event| !is_told_by_the_gate(phrases, event)).map(|found| {
         let item = event(phrases, found, format!("{}: {}.", phrases.run(found.run), who_moved(found)));
-        Item { command: item.command.filter(|_| standing != Standing::Past), ..item }
+        Item { command: item.command.filter(|_| gravity != Gravity::Past), ..item }
     });
     items.collect()
 }
@@ -180,7 +231,7 @@ fn event(phrases: &Phrases<'_>, event: &Event, sentence: String) -> Item {
     let mut remarks = vec![phrases.range(event.gravest())];
     remarks.extend(event.setup.iter().map(setup_change));
     let url = phrases.findings.runs[event.gravest().range[1]].url.clone();
-    Item { sentence, lines, remarks, command: phrases.bisect(event), url }
+    Item { sentence, lines, remarks, command: phrases.bisect(event.gravest()), url }
 }
 
 fn drift(phrases: &Phrases<'_>, change: &Change) -> Item {
@@ -195,9 +246,7 @@ fn drift(phrases: &Phrases<'_>, change: &Change) -> Item {
 
 fn possible_steps(phrases: &Phrases<'_>) -> Option<Item> {
     let steps = phrases.findings.possible_steps.iter();
-    let lines: Vec<(Scope, String)> = steps
-        .map(|step| (step.scope, format!("{}, since {}", phrases.change(step), phrases.run(step.run))))
-        .collect();
+    let lines: Vec<(Scope, String)> = steps.map(|step| (step.scope, phrases.change_since(step))).collect();
     let sentence = "These look like changes, but too few runs surround them to rule out chance:".to_owned();
     let remarks = vec!["Next: record more runs, which will settle it.".to_owned()];
     (!lines.is_empty()).then(|| Item { sentence, lines, remarks, ..Item::default() })
@@ -232,9 +281,9 @@ fn basis(phrases: &Phrases<'_>) -> Vec<String> {
         ));
     }
     let untested = findings.gate.rows.iter().filter(|row| row.verdict == Verdict::Untested).count();
-    if untested > 0 && findings.gate.runs_measured >= RUNS_NEEDED {
+    if untested > 0 && findings.gate.doubts.is_empty() && findings.gate.runs_measured >= RUNS_NEEDED {
         basis.push(format!(
-            "It cannot yet judge {}, since each needs {RUNS_NEEDED} recent values.",
+            "It cannot yet judge {}, since each needs {RUNS_NEEDED} recent values with enough digits.",
             counted(untested, "benchmark")
         ));
     }

@@ -71,13 +71,15 @@ pub(super) fn github(phrases: &Phrases<'_>) -> String {
 
 const HEADS: &str = "kind suite variant metric unit run label commit before after overhead overhead_low overhead_high verdict fails";
 
-/// A row for each step and drift of a benchmark, and one for its latest runs.
+/// A row for each step and drift of a benchmark, one for its standing, and one for its latest runs.
 pub(super) fn csv(findings: &Findings) -> String {
     let mut table = Csv::new(findings.tracks.iter().map(|track| &track.series.subject.id), HEADS);
     let steps = findings.steps().into_iter().map(|step| ("step", step.scope, Some(step), None));
+    let standing =
+        findings.standing.iter().map(|each| ("standing", each.change.scope, Some(&each.change), None));
     let drifts = findings.drifts.iter().map(|drift| ("drift", drift.scope, Some(drift), None));
     let latest = findings.gate.rows.iter().map(|row| ("latest", row.scope, row.change.as_ref(), Some(row)));
-    for (kind, scope, change, row) in steps.chain(drifts).chain(latest) {
+    for (kind, scope, change, row) in steps.chain(drifts).chain(standing).chain(latest) {
         let Some(track) = scope.track().map(|index| &findings.tracks[index]) else { continue };
         let subject = &track.series.subject;
         let what = [

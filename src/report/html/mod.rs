@@ -74,7 +74,7 @@ pub(super) fn render(report: &Report) -> String {
     frame::page(title, &styles, html! { body { (made_inert(body)) script { (script) } } })
 }
 
-fn made_inert(markup: Markup) -> Markup {
+pub(super) fn made_inert(markup: Markup) -> Markup {
     PreEscaped(inert::break_markers(&inert::spelled_out(&markup.0), "&#35;"))
 }
 

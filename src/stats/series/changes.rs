@@ -6,12 +6,13 @@
 
 use super::gradual::{self, Ramp};
 use super::machine::ChosenBy;
-use super::order::{mean, median, present};
+use super::order::{Points, mean, median, present};
 use super::split::{self, SMALLEST_SHIFT};
-use super::step::{Shift, Step};
+use super::step::{Shift, Step, margin_for_levels};
 use super::{FEWEST_SERIES_IN_A_SUITE, Machines, machine};
 use crate::parallel;
 use statrs::function::factorial::ln_binomial;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 /// A split must score this far above the log of the number of values, each of which is a chance for a
@@ -41,36 +42,35 @@ pub(crate) struct Stretch {
     pub runs: RangeInclusive<usize>,
     pub from: f64,
     pub to: f64,
+    /// The half-width of the 95% interval of either end.
+    pub margin: f64,
+}
+
+impl Stretch {
+    pub(super) fn flat(runs: RangeInclusive<usize>, level: f64, margin: f64) -> Self {
+        Self { runs, from: level, to: level, margin }
+    }
+
+    pub(super) fn lowest(&self) -> f64 {
+        self.from.min(self.to)
+    }
 }
 
 impl Course {
-    fn is_level(&self) -> bool {
+    pub(super) fn is_level(&self) -> bool {
         self.steps.is_empty() && self.drifts.is_empty()
     }
 
     /// Each value of `series` less the line.
     fn residuals(&self, series: &[f64]) -> Vec<f64> {
         let mut residuals = series.to_vec();
-        for Stretch { runs, from, to } in &self.stretches {
+        for Stretch { runs, from, to, .. } in &self.stretches {
             let rate = (to - from) / (runs.end() - runs.start()).max(1) as f64;
             for run in runs.clone() {
                 residuals[run] = series[run] - from - rate * (run - runs.start()) as f64;
             }
         }
         residuals
-    }
-}
-
-/// A series without its gaps.
-struct Points {
-    runs: Vec<usize>,
-    values: Vec<f64>,
-}
-
-impl Points {
-    fn of(series: &[f64]) -> Self {
-        let (runs, values) = series.iter().copied().enumerate().filter(|(_, value)| !value.is_nan()).unzip();
-        Self { runs, values }
     }
 }
 
@@ -124,10 +124,10 @@ fn adjusted_courses(
 }
 
 /// The course of the suite as a whole. Removing the machine hides a change that moves every series
-/// alike, so that is looked for here.
-pub(crate) fn suite_course(series: &[&[f64]]) -> Course {
+/// alike, so that is looked for here. With the course comes the series that it describes.
+pub(crate) fn suite_course(series: &[&[f64]]) -> (Course, Vec<f64>) {
     if series.len() < FEWEST_SERIES_IN_A_SUITE {
-        return Course::default();
+        return Default::default();
     }
     let centres: Vec<f64> = series.iter().map(|series| median(series.iter().copied())).collect();
     let typical: Vec<f64> = parallel::map((0..series[0].len()).collect(), |run| {
@@ -146,7 +146,7 @@ pub(crate) fn suite_course(series: &[&[f64]]) -> Course {
         median(shifts).abs() >= SMALLEST_SHIFT
     });
     boundaries.retain(|_| is_real.next() == Some(true));
-    describe(&points, &confirmed(boundaries, &points.values, &points.values), threshold)
+    (describe(&points, &confirmed(boundaries, &points.values, &points.values), threshold), typical)
 }
 
 /// Each value less the median of its level, and the median of the last level.
@@ -171,23 +171,27 @@ fn roughness(series: &[f64]) -> f64 {
 
 /// Keeps the boundaries whose shift is large enough, and of which the measured values show more than
 /// half. The others may be artefacts of the adjustment.
-fn confirmed(mut boundaries: Vec<usize>, adjusted: &[f64], measured: &[f64]) -> Vec<usize> {
-    loop {
-        let shifts = shifts(adjusted, &boundaries).into_iter().zip(shifts(measured, &boundaries)).enumerate();
-        let doubtful =
-            shifts.filter(|(_, (shift, shown))| shift.abs() < SMALLEST_SHIFT || shown / shift <= 0.5);
-        // Dropping one boundary changes the levels beside it, so the smallest goes first.
-        match doubtful.min_by(|(_, a), (_, b)| a.0.abs().total_cmp(&b.0.abs())) {
-            Some((index, _)) => boundaries.remove(index),
-            None => return boundaries,
-        };
+fn confirmed(boundaries: Vec<usize>, adjusted: &[f64], measured: &[f64]) -> Vec<usize> {
+    let mut kept = BTreeSet::from_iter(boundaries.iter().copied());
+    // The size of the shift at a boundary, if it is in doubt. Positive floats sort as their bits do.
+    let doubt = |kept: &BTreeSet<usize>, boundary: usize| {
+        let start = kept.range(..boundary).next_back().copied().unwrap_or(0);
+        let end = kept.range(boundary + 1..).next().copied().unwrap_or(adjusted.len());
+        let [shift, shown] = [adjusted, measured].map(|values| {
+            median(values[boundary..end].iter().copied()) - median(values[start..boundary].iter().copied())
+        });
+        (shift.abs() < SMALLEST_SHIFT || shown / shift <= 0.5).then_some((shift.abs().to_bits(), boundary))
+    };
+    let mut doubtful: BTreeSet<_> =
+        boundaries.iter().filter_map(|&boundary| doubt(&kept, boundary)).collect();
+    // Dropping one boundary changes the levels beside it, so the smallest goes first.
+    while let Some(smallest @ (_, boundary)) = doubtful.pop_first() {
+        if doubt(&kept, boundary) == Some(smallest) && kept.remove(&boundary) {
+            let beside = kept.range(..boundary).next_back().into_iter().chain(kept.range(boundary..).next());
+            doubtful.extend(beside.filter_map(|&other| doubt(&kept, other)));
+        }
     }
-}
-
-fn shifts(values: &[f64], boundaries: &[usize]) -> Vec<f64> {
-    let levels = split::levels(boundaries, values.len()).into_iter();
-    let medians: Vec<f64> = levels.map(|level| median(values[level].iter().copied())).collect();
-    medians.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    kept.into_iter().collect()
 }
 
 fn describe(points: &Points, boundaries: &[usize], threshold: f64) -> Course {
@@ -205,14 +209,17 @@ fn describe(points: &Points, boundaries: &[usize], threshold: f64) -> Course {
             course.steps.push(Step::measure(&values[span.clone()], &runs[span], pair[0].len()));
         }
     }
+    let mut residuals = values.clone();
+    for level in &levels {
+        let centre = median(values[level.clone()].iter().copied());
+        residuals[level.clone()].iter_mut().for_each(|value| *value -= centre);
+    }
+    let margin = margin_for_levels(&mut residuals);
     for level in levels.into_iter().filter(|level| !ramps.iter().any(|ramp| ramp.span.contains(&level.start)))
     {
         let centre = median(values[level.clone()].iter().copied());
-        course.stretches.push(Stretch {
-            runs: runs[level.start]..=runs[level.end - 1],
-            from: centre,
-            to: centre,
-        });
+        let margin = margin / (level.len() as f64).sqrt();
+        course.stretches.push(Stretch::flat(runs[level.start]..=runs[level.end - 1], centre, margin));
     }
     for ramp in &ramps {
         course.stretches.extend(stretches_of(ramp, runs));
@@ -226,12 +233,13 @@ fn describe(points: &Points, boundaries: &[usize], threshold: f64) -> Course {
 }
 
 fn stretches_of(ramp: &Ramp, runs: &[usize]) -> impl Iterator<Item = Stretch> {
-    let Shift { before, after, .. } = ramp.shift();
+    let Shift { before, after, margin } = ramp.shift();
+    let margin = margin / std::f64::consts::SQRT_2;
     let (foot, top) = (runs[ramp.slope.start], runs[ramp.slope.end - 1]);
     let stretches = [
-        Stretch { runs: runs[ramp.span.start]..=foot, from: before, to: before },
-        Stretch { runs: foot..=top, from: before, to: after },
-        Stretch { runs: top..=runs[ramp.span.end - 1], from: after, to: after },
+        Stretch::flat(runs[ramp.span.start]..=foot, before, margin),
+        Stretch { runs: foot..=top, from: before, to: after, margin },
+        Stretch::flat(top..=runs[ramp.span.end - 1], after, margin),
     ];
     stretches.into_iter().filter(|stretch| stretch.runs.start() < stretch.runs.end())
 }
@@ -283,7 +291,7 @@ mod tests {
     #[test]
     fn a_step_in_every_series_is_a_step_of_the_suite() {
         let suite: Vec<Vec<f64>> = (0..8).map(|index| series(index, 50, 0.03, step_at(20, -0.2))).collect();
-        let course = suite_course(&slices(&suite));
+        let (course, _) = suite_course(&slices(&suite));
         assert_eq!(runs_of_steps(&course), [20]);
         assert!((course.steps[0].shift.size() + 0.2).abs() < 0.02);
     }

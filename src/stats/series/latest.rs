@@ -1,23 +1,27 @@
 //! Judges the last one or two runs against those before them.
 //!
 //! The runs to be judged are held out, so that they cannot explain themselves away. The earlier ones
-//! give each series its present level and its noise. A held-out value is then measured from that level,
-//! with the machine's effect taken out, in units of that noise. One run must be very far out to count,
+//! give each series its present level and its noise, in which past [jumps] have little part. A held-out value
+//! is then measured from that level, with the machine's effect taken out, in units of that noise. One run must be very far out to count,
 //! since a fifth of real values may be outliers; two in a row need not be.
 
 use super::changes::{less, residuals, threshold};
 use super::machine::ChosenBy;
 use super::order::{mean, median, present, quantile};
 use super::step::Shift;
-use super::{FEWEST_SERIES_IN_A_SUITE, Machines, machine};
+use super::{FEWEST_SERIES_IN_A_SUITE, Machines, jumps, machine};
 
 /// How many earlier runs are used at most, and how many values a series needs among them.
-const MOST_EARLIER_RUNS: usize = 64;
+pub(super) const MOST_EARLIER_RUNS: usize = 64;
 pub(crate) const FEWEST_EARLIER_RUNS: usize = 10;
 
 /// How far out one run must be, and each of two, in units of the series' noise.
 const Z_FOR_ONE_RUN: f64 = 6.5;
 const Z_FOR_TWO_RUNS: f64 = 3.0;
+
+/// Jumps may be outliers that are too rare to know as such. So they do count as noise, but can make a series
+/// no more than this many times noisier.
+const MOST_NOISE_FROM_JUMPS: f64 = 2.0;
 
 /// For a 95% interval.
 const Z_FOR_AN_INTERVAL: f64 = 1.96;
@@ -58,6 +62,8 @@ pub(crate) struct Reading {
     pub shift: Shift,
     /// The excess that each of them must have to give a signal.
     pub smallest_visible: f64,
+    /// Whether the level is one that began too lately for ranks to prove it.
+    pub is_level_new: bool,
 }
 
 /// The last runs of a suite, set against those before them.
@@ -82,13 +88,25 @@ impl HeldOut {
         let earlier_values: Vec<&[f64]> =
             watched.iter().map(|&index| &series[index][earlier.clone()]).collect();
         let threshold = threshold(&earlier_values);
-        let (mut residuals, levels): (Vec<Vec<f64>>, Vec<f64>) =
+        let (mut residuals, mut levels): (Vec<Vec<f64>>, Vec<f64>) =
             earlier_values.iter().map(|values| residuals(values, threshold)).unzip();
         for ((residuals, level), &index) in residuals.iter_mut().zip(&levels).zip(&watched) {
             residuals.extend(series[index][end..].iter().map(|value| value - level));
         }
 
         let known_runs = if machines == Machines::Matter { earlier.len() } else { 0 };
+        let (with_jumps, proved_levels) = (residuals.clone(), levels.clone());
+        // A large event must go before the machine is learned, or its return would pass for a machine that was
+        // seen before. A small one shows only once the machine's effect is out of the way.
+        for known_runs in [0, known_runs] {
+            let effects = machine::effects(&residuals, known_runs, ChosenBy::OtherSeries);
+            for ((residuals, level), effects) in residuals.iter_mut().zip(&mut levels).zip(effects) {
+                let mut events = jumps::events(&less(&residuals[..earlier.len()], &effects));
+                events.offsets.resize(residuals.len(), events.present);
+                *residuals = less(residuals, &events.offsets);
+                *level += events.present;
+            }
+        }
         let mut effects = machine::effects(&residuals, known_runs, ChosenBy::AllSeries);
         let impartial_effects = machine::effects(&residuals, known_runs, ChosenBy::OtherSeries);
         let suite = read_suite(&Vec::from_iter(&residuals), earlier.len());
@@ -104,11 +122,14 @@ impl HeldOut {
             let (residuals, excesses) = (&residuals[place], &excesses[place]);
             // A noisy series partly explains its own noise away, and would do the same to a slowdown. So
             // how much can be seen in it is judged by the machine's effect as the others tell it.
-            let noise = noise(&less(&residuals[..earlier.len()], &impartial_effects[place]));
+            let [noise, with_jumps] = [residuals, &with_jumps[place]]
+                .map(|residuals| noise(&less(&residuals[..earlier.len()], &impartial_effects[place])));
+            let z = z_for(held) * (with_jumps / noise).clamp(1.0, MOST_NOISE_FROM_JUMPS);
             readings[index] = Some(Reading {
-                signal: signal(residuals, excesses, &run_noise, held),
+                signal: signal(residuals, excesses, &run_noise, held, z),
                 shift: shift(levels[place], &excesses[earlier.len()..], noise),
-                smallest_visible: (z_for(held) * noise).max(SMALLEST_EXCESS),
+                smallest_visible: (z * noise).max(SMALLEST_EXCESS),
+                is_level_new: levels[place] != proved_levels[place],
             });
         }
         Self {
@@ -136,7 +157,8 @@ fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<Reading> {
     let (earlier, latest) = typical.split_at(earlier_runs);
     let mut earlier = present(earlier.iter().copied());
     earlier.sort_unstable_by(f64::total_cmp);
-    let (fastest, slowest) = (earlier[latest.len() - 1], earlier[earlier.len() - latest.len()]);
+    let fastest = *earlier.get(latest.len() - 1)?;
+    let slowest = earlier[earlier.len() - latest.len()];
     let signal = if latest.iter().all(|&value| value > slowest + SMALLEST_EXCESS) {
         Signal::Worse
     } else if latest.iter().all(|&value| value < fastest - SMALLEST_EXCESS) {
@@ -145,7 +167,7 @@ fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<Reading> {
         Signal::Level
     };
     let shift = shift(0.0, latest, noise(&earlier));
-    Some(Reading { signal, shift, smallest_visible: slowest + SMALLEST_EXCESS })
+    Some(Reading { signal, shift, smallest_visible: slowest + SMALLEST_EXCESS, is_level_new: false })
 }
 
 fn noise(excesses: &[f64]) -> f64 {
@@ -179,10 +201,10 @@ fn z_for(held: usize) -> f64 {
     if held == 1 { Z_FOR_ONE_RUN } else { Z_FOR_TWO_RUNS }
 }
 
-fn signal(residuals: &[f64], excesses: &[f64], run_noise: &[f64], held: usize) -> Signal {
+fn signal(residuals: &[f64], excesses: &[f64], run_noise: &[f64], held: usize, z: f64) -> Signal {
     let latest = excesses.len() - held..excesses.len();
     let calmed: Vec<f64> = excesses.iter().zip(run_noise).map(|(excess, noise)| excess / noise).collect();
-    let bound = z_for(held) * noise(&calmed[..latest.start]);
+    let bound = z * noise(&calmed[..latest.start]);
     let direction = [(Signal::Worse, 1.0), (Signal::Better, -1.0)].into_iter().find(|&(_, sign)| {
         latest.clone().all(|run| {
             sign * calmed[run] > bound

@@ -11,6 +11,10 @@ use crate::parallel;
 const FEWEST_SERIES: usize = 5;
 const NEIGHBOURS: usize = 7;
 
+/// How many runs around a run may be its neighbours. That is enough to meet each kind of machine often, and
+/// keeps the work in proportion to the length of the history.
+const CANDIDATES: usize = 256;
+
 /// How many runs are considered again when a series is left out of the choice.
 const SHORTLIST: usize = 100;
 
@@ -52,7 +56,7 @@ pub(super) fn effects(residuals: &[Vec<f64>], known_runs: usize, chosen_by: Chos
     effects
 }
 
-/// Each run's scaled residuals, a byte for each. Every pair of runs is compared, and processors sum the
+/// Each run's scaled residuals, a byte for each. Many pairs of runs are compared, and processors sum the
 /// differences of bytes many at a time.
 fn signatures(residuals: &[Vec<f64>], runs: usize, known_runs: usize) -> Vec<Vec<u8>> {
     let middle = f64::from(u8::MAX / 2);
@@ -74,7 +78,8 @@ fn distance(a: &[u8], b: &[u8]) -> u32 {
 
 /// The runs that are most like `run`, each after its distance, from the nearest.
 fn shortlist(signatures: &[Vec<u8>], run: usize, known_runs: usize) -> Vec<(u32, usize)> {
-    let others = (0..known_runs).filter(|&other| other != run);
+    let end = (run + CANDIDATES / 2).max(CANDIDATES).min(known_runs);
+    let others = (end.saturating_sub(CANDIDATES)..end).filter(|&other| other != run);
     let mut distances: Vec<(u32, usize)> =
         others.map(|other| (distance(&signatures[run], &signatures[other]), other)).collect();
     distances.sort_unstable();

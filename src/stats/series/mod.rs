@@ -8,19 +8,26 @@
 //!
 //! [`changes`] looks back over the whole history. It [splits](split) each series into levels, takes
 //! out the effect of the [machine], splits again, and tells steps from [gradual] change. A step needs
-//! several runs after it to be found, so [`latest`] judges the last one or two runs on their own.
+//! several runs after it to be found, so [`latest`] judges the last one or two runs on their own, against
+//! noise that is cleared of past [jumps], and [`gross`] catches what is too plain to need a test.
+//! [`standing`] sums it all up.
 
 mod changes;
 mod gradual;
+mod gross;
+mod jumps;
 mod latest;
 mod machine;
 mod order;
 mod split;
+mod standing;
 mod step;
 
 pub(crate) use changes::{Course, courses, fewest_runs_for_a_step, suite_course};
+pub(crate) use gross::{GROSS, GrossSlowdown, Pattern, gross_slowdown};
 pub(crate) use latest::{FEWEST_EARLIER_RUNS, HeldOut, Reading, Signal};
 pub(crate) use order::{mean, median};
+pub(crate) use standing::{Kept, Levels};
 pub(crate) use step::{Shift, Step};
 
 /// With fewer series than this, their median says nothing that they do not say themselves.

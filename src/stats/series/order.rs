@@ -5,6 +5,19 @@ pub(super) fn present(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values.into_iter().filter(|value| !value.is_nan()).collect()
 }
 
+/// A series without its gaps.
+pub(super) struct Points {
+    pub runs: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+impl Points {
+    pub fn of(series: &[f64]) -> Self {
+        let (runs, values) = series.iter().copied().enumerate().filter(|(_, value)| !value.is_nan()).unzip();
+        Self { runs, values }
+    }
+}
+
 /// The median, or NaN if there are no values.
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile(&mut present(values), 0.5)

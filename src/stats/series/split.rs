@@ -7,6 +7,7 @@
 //! The values here have no gaps. A boundary is the position of the first value at a new level.
 
 use super::order::{ascending_positions, centred_ranks, median};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Levels that are closer than this are one level.
@@ -36,14 +37,14 @@ pub(super) fn boundaries(values: &[f64], threshold: f64) -> Vec<usize> {
     candidates.retain(|candidate| candidate.score > threshold);
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
 
-    let mut accepted: Vec<usize> = Vec::new();
+    let mut accepted = BTreeSet::new();
     for candidate in candidates {
         let inside = candidate.window.start + 1..candidate.window.end;
-        if !accepted.iter().any(|boundary| inside.contains(boundary)) {
+        if accepted.range(inside).next().is_none() {
             accepted.extend(candidate.placed(values));
         }
     }
-    accepted.sort_unstable();
+    let accepted = Vec::from_iter(accepted);
     if accepted.is_empty() { accepted } else { with_inner_boundaries(values, accepted, threshold) }
 }
 

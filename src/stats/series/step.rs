@@ -1,6 +1,6 @@
 //! Measures a step that has been found: how large it is, and how sure its place is.
 
-use super::order::{mean, median};
+use super::order::{mean, median, quantile};
 use super::split::misfits;
 use crate::stats::student;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
@@ -12,6 +12,13 @@ pub(super) const ALPHA: f64 = 0.05;
 /// Another place for a step is plausible while its misfit is within this many mean absolute deviations
 /// of the best. Under Laplace noise, that is a likelihood ratio of about 20.
 const PLAUSIBLE_MISFIT: f64 = 3.0;
+
+/// A level is estimated after its ends and the machines have been fitted to the same values, which its
+/// standard error does not allow for. With this, intervals hold 95% of the time on real and on normal noise.
+const WIDENING: f64 = 1.25;
+
+/// √(π/2) / 1.349: the spread for medians of normal values, as a multiple of their interquartile range.
+const SPREAD_PER_QUARTILE_RANGE: f64 = 0.929;
 
 /// A move from one level to another.
 #[derive(Clone, Copy, Debug)]
@@ -56,8 +63,7 @@ impl Step {
         let latest = (boundary..values.len()).rfind(|&place| misfits[place] <= tolerated).unwrap_or(boundary);
 
         let weight = (1.0 / earlier.len() as f64 + 1.0 / later.len() as f64).sqrt();
-        let critical = student::critical(ALPHA, (values.len() as f64 - 2.0).max(1.0));
-        let margin = critical * weight * spread_for_medians(&mut residuals);
+        let margin = weight * margin_for_levels(&mut residuals);
         Self {
             run: runs[boundary],
             plausible_runs: runs[earliest - 1] + 1..=runs[latest],
@@ -66,8 +72,21 @@ impl Step {
     }
 }
 
+/// The half-width of the 95% interval of a level, times the root of the number of its values. `residuals`
+/// are the distances of values from their levels.
+pub(super) fn margin_for_levels(residuals: &mut [f64]) -> f64 {
+    if residuals.len() < 2 {
+        return 0.0;
+    }
+    WIDENING
+        * student::critical(ALPHA, (residuals.len() as f64 - 2.0).max(1.0))
+        * spread_for_medians(residuals)
+}
+
 /// The standard error of a median of such values, times the root of their number. It is read from the
 /// distance between two order statistics, after Price and Bonett (2001), and so assumes no distribution.
+/// Residuals crowd around zero, since levels and machines were fitted to them. So it is taken to be no less
+/// than it would be for normal values with the same quartiles.
 fn spread_for_medians(residuals: &mut [f64]) -> f64 {
     residuals.sort_unstable_by(f64::total_cmp);
     let count = residuals.len();
@@ -75,7 +94,8 @@ fn spread_for_medians(residuals: &mut [f64]) -> f64 {
     let outside = (((count + 1) as f64 / 2.0 - root).round() as usize).max(1) - 1;
     let tail = Binomial::new(0.5, count as u64).expect("a half is a probability").cdf(outside as u64);
     let z = -Normal::standard().inverse_cdf(tail);
-    root * (residuals[count - 1 - outside] - residuals[outside]) / (2.0 * z)
+    let at_the_middle = root * (residuals[count - 1 - outside] - residuals[outside]) / (2.0 * z);
+    at_the_middle.max(SPREAD_PER_QUARTILE_RANGE * (quantile(residuals, 0.75) - quantile(residuals, 0.25)))
 }
 
 #[cfg(test)]
@@ -90,7 +110,7 @@ mod tests {
             let shift = Step::measure(&series(seed, 60, 0.05, step_at(40, 0.2)), &runs, 40).shift;
             (shift.size() - 0.2).abs() <= shift.margin
         });
-        assert!((360..=396).contains(&covers.count()));
+        assert!((372..=399).contains(&covers.count()));
     }
 
     #[test]
