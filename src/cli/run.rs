@@ -107,7 +107,7 @@ pub(super) struct Measuring {
     /// Also compare each fork's peak resident size, and show the memory that NMT itself uses
     #[arg(long)]
     memory: bool,
-    /// How long one variant runs before the next takes over: a time, `iteration` or `fork` [default: 25ms]
+    /// How long one variant runs before the next takes over: a time, `iteration` or `fork` [default: 25ms on Linux, else fork]
     #[arg(long, value_name = "TIME|iteration|fork")]
     turn: Option<Turn>,
     /// The most forks a side for one benchmark; raise it to add forks to a finished run [default: 30]

@@ -19,6 +19,9 @@ const FILE: &str = "profiles.json";
 /// In MiB. The stacks of one fork take some hundreds of KiB.
 const LARGEST_FILE: u64 = 64;
 
+/// Each takes some tens of bytes of memory, however short it is in the file.
+const MOST_VALUES: usize = 4_000_000;
+
 /// An operation that allocates less than this allocates nothing: the rest is JMH's own.
 const LEAST_BYTES_PER_OP: f64 = 1.0;
 
@@ -86,6 +89,10 @@ impl StoredProfiles {
             return Ok(Self::default());
         }
         let bytes = read_at_most(&file, LARGEST_FILE)?;
+        if memchr::memchr2_iter(b',', b';', &bytes).count() > MOST_VALUES {
+            let cause = format!("has more than the limit of {MOST_VALUES} values and frames");
+            return Err(Error::malformed(1, cause).in_file(file.display()));
+        }
         serde_json::from_slice(&bytes)
             .map_err(|cause| Error::malformed(cause.line() as u64, cause).in_file(file.display()))
     }

@@ -52,6 +52,9 @@ pub(crate) struct Case {
     /// `None` unless the sides are commits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_runs: Option<BaseRuns>,
+    /// Whether JMH interrupted an iteration of it at its time-out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_interrupted: bool,
 }
 
 /// Why a case of the plan was not measured.
@@ -129,6 +132,9 @@ pub(crate) struct Manifest {
     pub memory_metrics: Vec<String>,
     #[serde(default = "Turn::of_version_1")]
     pub turn: Turn,
+    /// Whether all sides were given one blackhole mode, because JMH would have chosen different ones.
+    #[serde(default)]
+    pub has_common_blackhole: bool,
     pub stopping: StoppingRule,
     pub options: Config,
     pub cases: Vec<Case>,

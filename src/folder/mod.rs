@@ -117,6 +117,7 @@ impl RunFolder {
         }
         inputs[0].notes = self.notes_on_fallbacks();
         inputs[0].notes.extend(self.notes_on_omissions());
+        inputs[0].notes.extend(self.notes_on_jmh());
         if self.manifest.version < manifest::VERSION {
             let message = "an earlier jmhstat measured this run. It is judged by today's rule, so a verdict may \
                            differ from the one that the run gave, and `jmhstat run` cannot add forks to it";
@@ -211,6 +212,26 @@ impl RunFolder {
             let names = words::listed(benchmarks, MOST_OMISSIONS_NAMED);
             Note::new(NoteCode::NotMeasured, format!("not measured, because {}: {names}", omission.reason()))
         })
+    }
+
+    /// Says where JMH measured in a way that the user may not expect.
+    fn notes_on_jmh(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        let names = words::listed(
+            self.manifest.cases.iter().filter(|case| case.was_interrupted).map(|case| &case.id),
+            3,
+        );
+        if !names.is_empty() {
+            let message = "JMH interrupted an iteration at its time-out, which may have cut the work short; \
+                           a longer @Timeout or -to avoids that";
+            notes.push(Note::new(NoteCode::Interrupted, message).about(names));
+        }
+        if self.manifest.has_common_blackhole {
+            let message = "JMH would have used compiler blackholes on only some sides, so none had them; \
+                           -Djmh.blackhole.mode in a variant's flags overrides that";
+            notes.push(Note::new(NoteCode::CommonBlackhole, message));
+        }
+        notes
     }
 
     fn results_file(&self, side: usize) -> PathBuf {

@@ -20,6 +20,9 @@ const SCRATCH: &str = ".scratch";
 /// Where profilers leave their files.
 const PROFILES: &str = "profiles";
 
+/// Where the files are kept that forks wrote into their working directories.
+const WRITTEN: &str = "written";
+
 /// The largest file of one side's results that forks are added to, in MiB.
 const LARGEST_RESULTS: u64 = 256;
 
@@ -55,6 +58,8 @@ pub(crate) struct FinishedFork {
     /// In JMH's JSON.
     pub records: Vec<Value>,
     pub failures: Vec<Failure>,
+    /// Whether JMH interrupted an iteration at its time-out.
+    pub was_interrupted: bool,
     /// The file with JMH's output.
     pub log: PathBuf,
 }
@@ -98,14 +103,19 @@ impl FolderWriter {
         of_side.join(format!("case-{case}-round-{round}"))
     }
 
+    pub fn written_directory(&self, side: usize) -> PathBuf {
+        self.folder.path.join(WRITTEN).join(self.folder.manifest.sides[side].name())
+    }
+
     fn remove_scratch(&self) {
         // It may not exist, and what cannot be removed does no harm.
         let _ = fs::remove_dir_all(self.scratch());
     }
 
-    pub fn save_round(&mut self, forks: &[FinishedFork]) -> Result<()> {
+    pub fn save_round(&mut self, case: usize, forks: &[FinishedFork]) -> Result<()> {
         let mut files = Vec::new();
-        if forks.iter().any(|fork| !fork.failures.is_empty()) {
+        if forks.iter().any(|fork| fork.was_interrupted || !fork.failures.is_empty()) {
+            self.folder.manifest.cases[case].was_interrupted |= forks.iter().any(|fork| fork.was_interrupted);
             self.folder.manifest.failures.extend(forks.iter().flat_map(|fork| &fork.failures).cloned());
             files.push(self.staged_manifest()?);
         }

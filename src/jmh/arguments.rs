@@ -10,7 +10,7 @@ use crate::model::Mode;
 use std::collections::BTreeMap;
 
 /// JMH's options that go to each fork as they are. Each takes a value.
-const PASSED_ON: [&str; 9] = ["bs", "wbs", "to", "t", "tg", "si", "gc", "tu", "opi"];
+const PASSED_ON: [&str; 8] = ["bs", "wbs", "t", "tg", "si", "gc", "tu", "opi"];
 
 /// JMH's options of one letter, whose value may follow without a space, as in `-t1`.
 const ONE_LETTER: [char; 9] = ['i', 'r', 'w', 't', 'f', 'p', 'e', 'o', 'v'];
@@ -30,6 +30,7 @@ pub(crate) struct Arguments {
     pub flags: [Vec<String>; 3],
     pub warmup: PhaseSettings,
     pub measurement: PhaseSettings,
+    pub timeout: Option<std::time::Duration>,
     /// The values of `-prof`, such as `gc` or `jfr:dir=profiles`.
     pub profilers: Vec<String>,
     /// Each with its value.
@@ -70,6 +71,7 @@ impl Arguments {
             }
             "w" => self.warmup.time = Some(parse_time(value).ok_or_else(invalid)?),
             "r" => self.measurement.time = Some(parse_time(value).ok_or_else(invalid)?),
+            "to" => self.timeout = Some(parse_time(value).ok_or_else(invalid)?),
             "bm" => {
                 for name in value.split(',') {
                     self.modes.extend(
@@ -108,6 +110,7 @@ impl Arguments {
         }
         all.params = built.params.into_iter().chain(all.params).collect();
         all.flags[0] = [flags, &built.flags.concat(), &self.flags[0]].concat();
+        all.timeout = self.timeout.or(built.timeout);
         all.warmup = self.warmup.or(built.warmup);
         all.measurement = self.measurement.or(built.measurement);
         all.passed_on
@@ -128,7 +131,7 @@ impl Arguments {
 }
 
 fn is_known(option: &str) -> bool {
-    ["e", "prof", "wi", "i", "w", "r", "bm", "p"]
+    ["e", "prof", "wi", "i", "w", "r", "to", "bm", "p"]
         .iter()
         .chain(&PASSED_ON)
         .chain(&SLOTS)

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::jvm::ClassPath;
 use crate::model::Mode;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 pub(crate) const LIST: &str = "META-INF/BenchmarkList";
 
@@ -36,6 +37,7 @@ pub(crate) struct Declared {
     pub flags: [Vec<String>; 3],
     /// How many values each parameter has. The list has them in an encoding that varies by version.
     pub params: Vec<(String, usize)>,
+    pub timeout: Option<Duration>,
 }
 
 pub(crate) fn declared(class_path: &ClassPath) -> Result<Vec<Declared>> {
@@ -85,7 +87,7 @@ impl<'a> Fields<'a> {
     fn values(&mut self) -> Option<Vec<String>> {
         match self.word()? {
             "E" => Some(Vec::new()),
-            "S" | "I" | "T" => Some(vec![self.text()?]),
+            "S" | "I" | "T" | "U" => Some(vec![self.text()?]),
             "A" | "L" => self.counted(Self::text),
             _ => None,
         }
@@ -99,6 +101,8 @@ fn parse(line: &str) -> Option<Declared> {
         "M" => line.counted(|line| Some((line.text()?, line.counted(Fields::text)?.len())))?,
         _ => Vec::new(),
     };
+    // The time unit and the operations of a call come before the time-out.
+    let last_fields = [(); 3].map(|()| line.values().unwrap_or_default());
     let name = format!("{}.{}", fields[CLASS].first()?, fields[METHOD].first()?);
     Some(Declared {
         name,
@@ -112,6 +116,7 @@ fn parse(line: &str) -> Option<Declared> {
         measurement: phase(&fields[MEASUREMENT..]),
         flags: FLAGS.map(|field| fields[field].clone()),
         params,
+        timeout: last_fields[2].first().and_then(|time| parse_time(time)),
     })
 }
 
@@ -146,7 +151,7 @@ mod tests {
     #[test]
     fn reads_flags_with_spaces_and_accents_and_counts_values() {
         let line = "JMH S 9 kiln.Oven S 3 gen S 4 fire S 11 AverageTime E A 1 1 1 E I 1 3 T 6 100 ms E E E E I 1 2 E E \
-                    L 1 4 -Xa1 E L 2 5 -Dc=3 7 -Dd=ü z M 2 1 e 2 0  8 xAA===== 1 n 1 8 xAA===== E E E ";
+                    L 1 4 -Xa1 E L 2 5 -Dc=3 7 -Dd=ü z M 2 1 e 2 0  8 xAA===== 1 n 1 8 xAA===== U 7 SECONDS E T 3 2 s ";
         let flags = [vec![], vec!["-Xa1".to_owned()], vec!["-Dc=3".to_owned(), "-Dd=ü z".to_owned()]];
         let params = vec![("e".to_owned(), 2), ("n".to_owned(), 1)];
         assert_eq!(
@@ -155,13 +160,11 @@ mod tests {
                 name: "kiln.Oven.fire".to_owned(),
                 modes: vec![Mode::Avgt],
                 group_size: 1,
-                warmup: PhaseSettings {
-                    iterations: Some(3),
-                    time: Some(std::time::Duration::from_millis(100))
-                },
+                warmup: PhaseSettings { iterations: Some(3), time: Some(Duration::from_millis(100)) },
                 measurement: PhaseSettings::default(),
                 flags,
-                params
+                params,
+                timeout: Some(Duration::from_secs(2)),
             })
         );
         assert_eq!(parse("JMH S 99 short "), None);

@@ -14,7 +14,8 @@ pub(crate) const PEAK_MEMORY: &str = "jmhstat.PeakMemory";
 /// The metric that [`PEAK_MEMORY`] reports.
 pub(crate) const RSS_PEAK: &str = "rss.peak";
 
-const SOURCES: [(&str, &str); 2] = [
+const SOURCES: [(&str, &str); 3] = [
+    ("Activity.java", include_str!("java/Activity.java")),
     ("TurnTaker.java", include_str!("java/TurnTaker.java")),
     ("PeakMemory.java", include_str!("java/PeakMemory.java")),
 ];

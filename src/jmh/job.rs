@@ -10,6 +10,11 @@ use std::time::Duration;
 /// JMH splits a lone JVM flag at its spaces and drops its quotes. Beside this one, it leaves it alone.
 pub(crate) const PADDING: &str = "-Djmhstat.padding";
 
+pub(super) const TEMPORARY_DIRECTORY: &str = "-Djava.io.tmpdir=";
+
+/// JMH's own, for an iteration.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
 /// Profilers that write files of fixed names, so that one fork's would overwrite the last one's.
 const PROFILERS_WITH_FILES: [&str; 2] = ["jfr", "async"];
 
@@ -26,6 +31,10 @@ pub(crate) struct Job {
     is_single_shot: bool,
     /// The JVM flags in each of JMH's three slots. The side's come last, and so they win.
     slots: [Vec<String>; 3],
+    /// JMH's own properties among the flags that the user gave, since its host reads many of those.
+    pub host_flags: Vec<String>,
+    /// After this long, JMH interrupts an iteration.
+    pub timeout: Duration,
     pub profilers: Vec<String>,
     /// How many results it gives. That is more than one where JMH runs all the values of a parameter.
     pub results: usize,
@@ -62,8 +71,19 @@ impl Job {
             measurement: arguments.measurement.over(benchmark.measurement),
         };
         let timing_arguments = timing::arguments(arguments.warmup, arguments.measurement);
+        // Without its iterations, a result would be of no use.
+        let is_for_host = |flag: &&String| flag.starts_with("-Djmh.") && !flag.starts_with("-Djmh.json.");
         Self {
             installation: 0,
+            host_flags: arguments
+                .flags
+                .iter()
+                .flatten()
+                .chain(last_flags)
+                .filter(is_for_host)
+                .cloned()
+                .collect(),
+            timeout: arguments.timeout.or(benchmark.timeout).unwrap_or(DEFAULT_TIMEOUT),
             selection,
             timing,
             timing_arguments,
@@ -103,9 +123,13 @@ impl Job {
     }
 
     /// Its arguments, but for the timing. Profilers that write files put them under `profile_directory`.
-    pub fn arguments(&self, profile_directory: &Path) -> Vec<String> {
+    /// The fork gets the `temporary` directory, unless its own flags name another.
+    pub fn arguments(&self, profile_directory: &Path, temporary: Option<&Path>) -> Vec<String> {
+        let mut slots = self.slots.clone();
+        slots[0]
+            .splice(..0, temporary.map(|directory| format!("{TEMPORARY_DIRECTORY}{}", directory.display())));
         let mut arguments = self.selection.clone();
-        for (option, flags) in SLOTS.iter().zip(&self.slots) {
+        for (option, flags) in SLOTS.iter().zip(&slots) {
             let padding = match &flags[..] {
                 // Without any flag in this slot, the fork would inherit the flags of JMH's host.
                 [] if *option == "jvmArgs" => Some(" "),
@@ -158,7 +182,7 @@ mod tests {
             threads: None,
         };
         let given = Arguments { profilers: owned(profilers), ..Arguments::default() };
-        Job::new(&benchmark, &case, 1, &given, &owned(last)).arguments(Path::new("out"))
+        Job::new(&benchmark, &case, 1, &given, &owned(last)).arguments(Path::new("out"), None)
     }
 
     #[test]

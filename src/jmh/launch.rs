@@ -1,6 +1,8 @@
 //! One start of JMH, from its command line to its checked results.
 
 use super::helpers::RSS_PEAK;
+use super::job::TEMPORARY_DIRECTORY;
+use super::timing::time_for_jmh;
 use super::{Installation, Job, record};
 use crate::error::{Error, ErrorKind, Result};
 use crate::folder::{Failure, FinishedFork, Turn};
@@ -9,12 +11,15 @@ use crate::model::{Entry, Identity, NMT_OWN};
 use crate::read::Reader;
 use serde_json::Value;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 const RESULT_FILE: &str = "result.json";
 const LOG_FILE: &str = "output.log";
+
+/// What JMH prints when it has interrupted an iteration, in older and in newer versions.
+const INTERRUPTIONS: [&str; 2] = ["(*interrupt*)", "(benchmark timed out, interrupted"];
 
 /// JMH says within this much of its log why it would not run.
 const BYTES_QUOTED: u64 = 1 << 16;
@@ -24,7 +29,10 @@ pub(crate) struct Launch<'l> {
     pub side: usize,
     pub job: &'l Job,
     pub installation: &'l Installation,
-    /// For its temporary files. No other start that is alive at the same time has the same.
+    /// The two directories of the fork.
+    pub working_directory: &'l Path,
+    pub temporary_directory: &'l Path,
+    /// For the files of JMH's host. No other start that is alive at the same time has the same.
     pub scratch: PathBuf,
     /// Where profilers leave the files that are kept.
     pub profile_directory: PathBuf,
@@ -41,8 +49,8 @@ pub(crate) struct Measured {
 }
 
 impl Launch<'_> {
-    /// The command that runs the job in turns of this length.
-    pub fn command(&self, turn: Turn) -> Result<Command> {
+    /// The command that runs the job in turns of this length. Short turns get `lead_in` more before the warm-up.
+    pub fn command(&self, turn: Turn, lead_in: u32) -> Result<Command> {
         fs::create_dir_all(&self.scratch).map_err(Error::io(&self.scratch))?;
         let [result, log] = [RESULT_FILE, LOG_FILE].map(|name| self.scratch.join(name));
         // JMH leaves an earlier result in place when it aborts.
@@ -50,13 +58,22 @@ impl Launch<'_> {
         let log = File::create(&log).map_err(Error::io(&log))?;
 
         // With its own temporary directory, each host has its own lock too, and none keeps the others out.
-        let host_flags = [format!("-Djava.io.tmpdir={}", self.scratch.display())];
+        let host_flags =
+            [&self.job.host_flags[..], &[format!("{TEMPORARY_DIRECTORY}{}", self.scratch.display())]]
+                .concat();
         let mut command = self.installation.host(self.own_classes, &host_flags)?;
+        command.current_dir(self.working_directory).env("TMPDIR", self.temporary_directory);
+        command.env("PWD", std::path::absolute(self.working_directory)?);
         // JMH calls profilers in this order before an iteration, so the user's do not see the waiting.
         command.args(self.own_profilers.iter().flat_map(|profiler| ["-prof", profiler]));
-        command.args(self.job.arguments(&self.profile_directory));
+        command.args(self.job.arguments(&self.profile_directory, Some(self.temporary_directory)));
+        // JMH would count the wait for a turn towards the time-out, so whoever gives the turns watches that.
+        command.arg(format!(
+            "-to={}",
+            if turn == Turn::Fork { time_for_jmh(self.job.timeout) } else { "1000 day".to_owned() }
+        ));
         match turn {
-            Turn::Time(length) => command.args(self.job.timing.arguments_for_turns(length)),
+            Turn::Time(length) => command.args(self.job.timing.arguments_for_turns(length, lead_in)),
             Turn::Iteration | Turn::Fork => command.args(&self.job.timing_arguments),
         };
         command.args(["-rf", "json", "-rff"]).arg(result).stderr(log.try_clone()?).stdout(log);
@@ -88,7 +105,14 @@ impl Launch<'_> {
                 .push(self.failure(self.case.clone(), "JMH gave no result; see the log in the run's folder"));
         }
         entries.extend(failures.iter().map(Failure::entry));
-        Ok(Measured { fork: FinishedFork { side: self.side, records, failures, log }, entries })
+        let was_interrupted =
+            BufReader::new(File::open(&log)?).split(b'\n').map_while(|line| line.ok()).any(|line| {
+                INTERRUPTIONS.iter().any(|words| memchr::memmem::find(&line, words.as_bytes()).is_some())
+            });
+        Ok(Measured {
+            fork: FinishedFork { side: self.side, records, failures, was_interrupted, log },
+            entries,
+        })
     }
 
     /// The first failure that the log of an abandoned start shows, if it shows any.

@@ -6,6 +6,7 @@
 //! Nothing here decides what is measured, or when.
 
 mod arguments;
+pub(crate) mod blackhole;
 pub(crate) mod catalogue;
 pub(crate) mod helpers;
 mod installation;

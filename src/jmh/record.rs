@@ -6,7 +6,7 @@
 //! JMH's JSON has no place for some things that a log or a table tells, such as why a benchmark crashed.
 //! They go into further fields whose names begin with `jmhstat`, which other tools pass over.
 
-use super::job::PADDING;
+use super::job::{PADDING, TEMPORARY_DIRECTORY};
 use crate::model::{Entry, Environment, Measurement, Mode, Origin, Params, Unit};
 use crate::stats::Spread;
 use serde::Serialize;
@@ -173,6 +173,10 @@ pub(crate) fn restore(record: &mut Value, chosen: &Params) {
     }
     if let Some(flags) = record.get_mut("jvmArgs").and_then(Value::as_array_mut) {
         flags.retain(|flag| flag != PADDING);
+        // The first flag gave the fork its temporary directory, which differs from run to run.
+        if flags.first().and_then(Value::as_str).is_some_and(|flag| flag.starts_with(TEMPORARY_DIRECTORY)) {
+            flags.remove(0);
+        }
     }
 }
 

@@ -70,9 +70,11 @@ impl Timing {
         self.warmup.total().max(self.measurement.total()) / MOST_TURNS
     }
 
-    /// The options that cut a fork with this timing into turns.
-    pub fn arguments_for_turns(self, turn: Duration) -> Vec<String> {
-        arguments(self.warmup.cut(turn).into(), self.measurement.cut(turn).into())
+    /// The options that cut a fork with this timing into turns, with `lead_in` more before its warm-up.
+    pub fn arguments_for_turns(self, turn: Duration, lead_in: u32) -> Vec<String> {
+        let mut warmup = self.warmup.cut(turn);
+        warmup.iterations += lead_in;
+        arguments(warmup.into(), self.measurement.cut(turn).into())
     }
 }
 
@@ -124,7 +126,7 @@ mod tests {
     fn cutting_never_shortens_the_warm_up_or_the_measurement() {
         let phase = |iterations, millis| Phase { iterations, time: Duration::from_millis(millis) };
         let cut = Timing { warmup: phase(3, 110), measurement: phase(3, 400) }
-            .arguments_for_turns(Duration::from_millis(25));
+            .arguments_for_turns(Duration::from_millis(25), 0);
         assert_eq!(cut, ["-wi=14", "-w=25 ms", "-i=48", "-r=25 ms"]);
         assert_eq!(phase(0, 1000).cut(Duration::from_millis(25)).iterations, 0);
     }

@@ -8,6 +8,7 @@
 use crate::digest::digest;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::OrderedSet;
+use crate::read::RUN_MANIFEST;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::File;
@@ -96,13 +97,15 @@ impl ClassPath {
 }
 
 fn stamps(part: &Path) -> Stamps {
-    let entries = walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name().into_iter().flatten();
-    let files = entries.filter_map(|entry| {
-        Some((entry.metadata().ok().filter(|metadata| metadata.is_file())?, entry.into_path()))
-    });
     // A class path may name the working directory, where the run itself writes.
-    let code = files.filter(|(_, path)| !is_in_a_run_folder(path));
-    code.map(|(metadata, path)| (path, metadata.len(), metadata.modified().ok())).collect()
+    let is_run_folder = |folder: &Path| folder.join(".lock").exists() && folder.join(RUN_MANIFEST).exists();
+    let entries = walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name().into_iter();
+    let code = entries.filter_entry(|entry| !entry.file_type().is_dir() || !is_run_folder(entry.path()));
+    let files = code.flatten().filter_map(|entry| Some((entry.metadata().ok()?, entry.into_path())));
+    files
+        .filter(|(file, _)| file.is_file())
+        .map(|(file, path)| (path, file.len(), file.modified().ok()))
+        .collect()
 }
 
 fn contents(parts: &OrderedSet<PathBuf>) -> Result<Contents> {
@@ -125,13 +128,6 @@ fn contents(parts: &OrderedSet<PathBuf>) -> Result<Contents> {
     }
     all.retain(|name, _| !name.ends_with('/') && !name.starts_with(BUILD_DESCRIPTION));
     Ok(all)
-}
-
-fn is_in_a_run_folder(file: &Path) -> bool {
-    file.extension().is_none_or(|extension| extension != "jar")
-        && file
-            .ancestors()
-            .any(|folder| folder.join(".lock").exists() && folder.join(crate::read::RUN_MANIFEST).exists())
 }
 
 fn archive(jar: &Path) -> Result<ZipArchive<BufReader<File>>> {

@@ -10,6 +10,7 @@
 //! What comes next depends only on the forks so far. So a killed run [resumes](resume), and `gate` on the
 //! folder reaches the same verdicts.
 
+mod directories;
 mod estimate;
 mod experiment;
 pub(crate) mod explain;

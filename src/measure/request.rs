@@ -33,7 +33,9 @@ impl Request {
     pub(super) const DEFAULT_MAX_FORKS: usize = 30;
 
     /// Short beside the seconds in which a shared machine changes speed, and long beside a switch of forks.
-    pub(super) const DEFAULT_TURN: Turn = Turn::Time(Duration::from_millis(25));
+    /// Only Linux shows enough of what a fork does to tell whether turns are sound for it.
+    pub(super) const DEFAULT_TURN: Turn =
+        if cfg!(target_os = "linux") { Turn::Time(Duration::from_millis(25)) } else { Turn::Fork };
 
     /// Refuses what cannot be done together, or on this system.
     pub(super) fn check(&self, arguments: &Arguments) -> Result<()> {

@@ -5,32 +5,33 @@
 //! which works for every benchmark. What was learnt is kept in the manifest, so that it costs time only
 //! once.
 
-use super::plan::Plan;
+use super::directories::{Directories, Places};
+use super::plan::{Plan, first_jobs};
 use super::progress::Progress;
 use super::schedule::RoundResults;
 use super::turns::regroup::regroup;
 use super::turns::{self, Listener, Obstacle, Started, choice};
 use crate::error::{Error, Result};
 use crate::folder::{Fallback, FolderWriter, Turn};
-use crate::jmh::{Job, Launch, Measured, helpers};
+use crate::jmh::{Installation, Job, Launch, Measured, helpers};
 use crate::jvm::jdk;
 use crate::process::{Process, Stop};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
+/// What forks need is prepared when the first is due, so that a finished run is reported again without it.
 pub(super) struct RoundRunner<'s> {
+    /// By side and installation. They lie in the writer's scratch directory, so they are dropped before it.
+    directories: BTreeMap<(usize, usize), Directories>,
+    /// For each installation, the directory of our compiled profilers. Empty where there are none.
+    classes: Vec<PathBuf>,
+    lock_of_jmh: Option<File>,
     pub plan: Plan,
     pub writer: FolderWriter,
     pub stop: &'s Stop,
     pub progress: &'s dyn Progress,
-    /// Made when the first fork is due, so that a finished run is reported again without it.
-    preparation: Option<Preparation>,
-}
-
-struct Preparation {
-    /// For each installation, the directory of our compiled profilers. Empty where there are none.
-    classes: Vec<PathBuf>,
-    _lock_of_jmh: Option<File>,
 }
 
 /// How an attempt at a round by turns ended.
@@ -44,7 +45,15 @@ enum Attempt {
 
 impl<'s> RoundRunner<'s> {
     pub fn new(plan: Plan, writer: FolderWriter, stop: &'s Stop, progress: &'s dyn Progress) -> Self {
-        Self { plan, writer, stop, progress, preparation: None }
+        Self {
+            directories: BTreeMap::new(),
+            classes: Vec::new(),
+            lock_of_jmh: None,
+            plan,
+            writer,
+            stop,
+            progress,
+        }
     }
 
     /// Runs one fork of each of `sides`, and saves them. `is_whole` is false where they only complete
@@ -72,7 +81,7 @@ impl<'s> RoundRunner<'s> {
         let Some(measured) = measured else { return Ok(None) };
         let (results, forks): (Vec<_>, Vec<_>) =
             measured.into_iter().map(|Measured { fork, entries }| ((fork.side, entries), fork)).unzip();
-        self.writer.save_round(&forks)?;
+        self.writer.save_round(case, &forks)?;
         Ok(Some(results))
     }
 
@@ -83,10 +92,10 @@ impl<'s> RoundRunner<'s> {
     }
 
     fn prepare(&mut self) -> Result<()> {
-        if self.preparation.is_some() {
+        if !self.directories.is_empty() {
             return Ok(());
         }
-        let _lock_of_jmh = self.plan.installations[0].lock_out_other_jmh()?;
+        self.lock_of_jmh = self.plan.installations[0].lock_out_other_jmh()?;
         let all_cases = 0..self.plan.jobs.len();
         let mut known = Vec::new();
         for case in all_cases.clone() {
@@ -100,7 +109,7 @@ impl<'s> RoundRunner<'s> {
         }
         let wants_memory = !self.plan.manifest.memory_metrics.is_empty();
         let wants_turns = all_cases.clone().any(|case| self.turn_of(case) != Turn::Fork);
-        let classes = match (wants_memory || wants_turns).then(|| self.compile_profilers()) {
+        self.classes = match (wants_memory || wants_turns).then(|| self.compile_profilers()) {
             Some(Ok(classes)) => classes,
             Some(Err(reason)) if wants_memory => {
                 return Err(Error::usage(format!("--memory cannot be measured, because {reason}")));
@@ -111,7 +120,9 @@ impl<'s> RoundRunner<'s> {
             }
             _ => Vec::new(),
         };
-        self.preparation = Some(Preparation { classes, _lock_of_jmh });
+        for (side, installation) in first_jobs(&self.plan.jobs).into_keys() {
+            self.directories.insert((side, installation), self.create_directories(side, installation)?);
+        }
         Ok(())
     }
 
@@ -157,6 +168,21 @@ impl<'s> RoundRunner<'s> {
         }))
     }
 
+    fn create_directories(&self, side: usize, installation: usize) -> Result<Directories> {
+        let Installation { module, jdk, .. } = &self.plan.installations[installation];
+        Directories::create(Places {
+            original: module.directory.as_deref().unwrap_or(".".as_ref()),
+            run_folder: &self.writer.folder.path,
+            replica: self.writer.scratch().join(format!("directory-{side}-{installation}")),
+            kept: self.writer.written_directory(side),
+            usual_temporary: jdk.property("java.io.tmpdir").as_ref(),
+        })
+    }
+
+    fn directories_of(&self, case: usize, side: usize) -> &Directories {
+        &self.directories[&(side, self.plan.jobs[case][&side].installation)]
+    }
+
     fn launch(&self, case: usize, round: usize, side: usize) -> Launch<'_> {
         let manifest = &self.plan.manifest;
         let job = &self.plan.jobs[case][&side];
@@ -168,16 +194,14 @@ impl<'s> RoundRunner<'s> {
             side,
             job,
             installation: &self.plan.installations[job.installation],
+            working_directory: &self.directories_of(case, side).working,
+            temporary_directory: &self.directories_of(case, side).temporary,
             scratch: scratch.join(format!("fork-{side}")),
             profile_directory,
             own_profilers: Vec::from_iter(
                 (!manifest.memory_metrics.is_empty()).then_some(helpers::PEAK_MEMORY),
             ),
-            own_classes: self
-                .preparation
-                .as_ref()
-                .and_then(|prepared| prepared.classes.get(job.installation))
-                .map(PathBuf::as_path),
+            own_classes: self.classes.get(job.installation).map(PathBuf::as_path),
         }
     }
 
@@ -189,7 +213,7 @@ impl<'s> RoundRunner<'s> {
         if self.stop.is_due() {
             return Ok(None);
         }
-        let status = Process::start(&mut launch.command(Turn::Fork)?, jdk::REMEDY)?.wait(self.stop)?;
+        let status = Process::start(&mut launch.command(Turn::Fork, 0)?, jdk::REMEDY)?.wait(self.stop)?;
         status.map(|status| launch.collect(status, |_| Some(()))).transpose()
     }
 
@@ -217,29 +241,28 @@ impl<'s> RoundRunner<'s> {
         if self.stop.is_due() {
             return Ok(Attempt::Stopped);
         }
+        let jobs = self.jobs_of(case);
+        let requirements = choice::Requirements::new(&jobs, turn, round);
         let (mut launches, mut started) = (Vec::new(), Vec::new());
         for &side in sides {
             let mut launch = self.launch(case, round, side);
             launch.own_profilers.insert(0, helpers::TURN_TAKER);
-            let mut command = launch.command(turn)?;
+            let mut command = launch.command(turn, requirements.lead_in)?;
             let listener = Listener::open(&mut command)?;
-            started.push(Started {
-                jmh: Process::start(&mut command, jdk::REMEDY)?,
-                listener,
-                benchmark: launch.case.benchmark.clone(),
-            });
+            let since = SystemTime::now();
+            let jmh = Process::start(&mut command, jdk::REMEDY)?;
+            started.push(Started { jmh, listener, directories: self.directories_of(case, side), since });
             launches.push(launch);
         }
-        let (jobs, is_short) = (self.jobs_of(case), matches!(turn, Turn::Time(_)));
-        let requirements = is_short.then(|| choice::requirements(&jobs, round));
-        let ended = match turns::take_turns(started, requirements, self.stop)? {
+        let is_short = requirements.short_turn.is_some();
+        let ended = match turns::take_turns(started, &requirements, self.stop) {
             Ok(ended) => ended,
             Err(Obstacle::Stopped) => return Ok(Attempt::Stopped),
             Err(Obstacle::EndedEarly(fork)) => return Ok(Attempt::Failed(launches[fork].logged_failure())),
-            Err(obstacle) => {
-                return Ok(choice::after(&obstacle, turn, &jobs)
-                    .map_or(Attempt::Failed(None), Attempt::NeedsLongerTurns));
+            Err(Obstacle::Needs(longer, reason)) => {
+                return Ok(Attempt::NeedsLongerTurns((choice::fitted(longer, &jobs), reason.to_owned())));
             }
+            Err(Obstacle::Failed(error)) => return Err(error),
         };
         let mut all = Vec::new();
         for (launch, ended) in launches.iter().zip(ended) {

@@ -71,6 +71,8 @@ pub(crate) enum NoteCode {
     SteppedOver,
 
     // About measuring.
+    CommonBlackhole,
+    Interrupted,
     LongTurns,
     Mended,
     NotMeasured,

@@ -33,4 +33,5 @@ mod side_by_side;
 mod stand_in;
 mod statistics;
 mod stored;
+#[cfg(target_os = "linux")]
 mod turns;

@@ -7,16 +7,17 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-/// The workload with `Trouble.java` added, built once.
+/// The workload with `Trouble.java` and `Traps.java` added, built once.
 pub static JAR: LazyLock<PathBuf> = LazyLock::new(|| build_jar("1.37"));
+static OLD_JAR: LazyLock<PathBuf> = LazyLock::new(|| build_jar("1.21"));
 
-/// Builds the workload and `Trouble.java` with this version of JMH.
-pub fn build_jar(jmh_version: &str) -> PathBuf {
+/// Builds those with this version of JMH.
+fn build_jar(jmh_version: &str) -> PathBuf {
     let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("workload-{jmh_version}"));
     let sources = Path::new(ROOT).join("data/workload/src/main/java/jmhstat/workload").read_dir().unwrap();
     let sources = sources
         .map(|source| source.unwrap().path())
-        .chain([Path::new(ROOT).join("tests/fixtures/Trouble.java")]);
+        .chain(["Trouble.java", "Traps.java"].map(|name| Path::new(ROOT).join("tests/fixtures").join(name)));
     std::fs::create_dir_all(project.join("src/main/java")).unwrap();
     for source in sources {
         std::fs::copy(&source, project.join("src/main/java").join(source.file_name().unwrap())).unwrap();
@@ -229,10 +230,25 @@ fn a_throw_in_the_last_iteration_is_a_failed_row_whatever_the_environment_adds()
 #[ignore = "needs Java"]
 fn an_old_jmh_keeps_parameters_that_it_garbles() {
     let _alone = machine();
-    let dir = Dir::new().with("b.jar", std::fs::read(build_jar("1.21")).unwrap());
+    let dir = Dir::new().with("b.jar", std::fs::read(&*OLD_JAR).unwrap());
     let report =
         dir.run(&format!("{SLOWER} --format json -- parameterised -p 'text=List<T>;'")).ends(1, &[]).json();
     assert_eq!(column(&report["comparisons"], "/params/text"), json!(["List<T>;"]));
+}
+
+/// JMH 1.21 has no compiler blackholes, just as JDK 11 has none.
+#[test]
+#[ignore = "needs Java"]
+fn all_sides_get_one_blackhole_mode_unless_the_user_chose_one() {
+    let (dir, _alone) = lab();
+    let dir = dir.with("old.jar", std::fs::read(&*OLD_JAR).unwrap());
+    let line = "run old=old.jar new=b.jar --max-forks 3 --threshold 900% --format json";
+    dir.run(&format!("{line} --out common -- sleeping")).ends(0, &["common-blackhole"]);
+    assert!(dir.read("common/logs/new.log").contains("# Blackhole mode: full + dont-inline hint (forced)"));
+
+    let ran = dir.run(&format!("{line} --variant new=-Djmh.blackhole.mode=FULL -- sleeping")).ends(0, &[]);
+    assert!(dir.read("jmhstat-run/logs/new.log").contains("# Blackhole mode: full (forced)"));
+    assert!(!ran.out.contains("common-blackhole"));
 }
 
 #[cfg(target_os = "linux")]

@@ -46,6 +46,21 @@ fn a_run_folder_of_version_2_gives_its_verdicts() {
 }
 
 #[test]
+fn a_typical_overhead_is_not_put_beside_scores_that_contradict_it() {
+    let stored = |name: &str| data(&format!("../tests/fixtures/run-2/{name}"));
+    let mut forks: Vec<Value> = serde_json::from_str(&stored("b.json")).unwrap();
+    for turn in
+        forks.iter_mut().filter_map(|fork| fork["primaryMetric"]["jmhstatTurns"].as_array_mut()).flatten()
+    {
+        *turn = json!(3.0 * turn.as_f64().unwrap());
+    }
+    let dir = Dir::new().with("manifest.json", stored("manifest.json")).with("a.json", stored("a.json"));
+    let dir = dir.with("b.json", file(forks));
+    dir.run("gate .").ends(1, &["is typically 371% slower (likely"]);
+    dir.with("b.json", stored("b.json")).run("gate .").ends(1, &["is typically 57% slower: 5."]);
+}
+
+#[test]
 fn a_run_folder_that_lost_a_file_or_is_from_the_future_is_refused() {
     let stored = |name: &str| data(&format!("../tests/fixtures/run-1/{name}"));
     let dir = Dir::new().with("r/manifest.json", stored("manifest.json")).with("r/a.json", stored("a.json"));

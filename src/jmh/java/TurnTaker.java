@@ -10,6 +10,9 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
@@ -33,6 +36,7 @@ public final class TurnTaker implements InternalProfiler {
 
     private InputStream fromJmhstat;
     private OutputStream toJmhstat;
+    private Activity activity;
     private int measuredIterations;
 
     @Override
@@ -63,14 +67,15 @@ public final class TurnTaker implements InternalProfiler {
         long operations = result.getMetadata() == null ? 0 : result.getMetadata().getMeasuredOps();
         double calls = (double) operations * iteration.getBatchSize() / benchmark.getOpsPerInvocation();
         try {
-            send("took " + calls / benchmark.getThreads() + " " + timedNanoseconds(benchmark, result, operations));
+            double timed = timedNanoseconds(benchmark, result, operations);
+            send("took " + calls + " " + timed + " " + activity.sinceLastTurn());
         } catch (IOException lost) {
             Runtime.getRuntime().halt(ABANDONED);
         }
         return Collections.<Result>emptyList();
     }
 
-    /** For how long JMH's clock ran in each thread, as far as the score tells it, or else 0. */
+    /** For how long JMH's clock ran, as far as the score tells it, or else 0. */
     private static double timedNanoseconds(BenchmarkParams benchmark, IterationResult result, long operations) {
         if (operations == 0 || result.getRawPrimaryResults().isEmpty()) {
             return 0;
@@ -80,7 +85,8 @@ public final class TurnTaker implements InternalProfiler {
             case Throughput:
                 return unit * operations / result.getPrimaryResult().getScore();
             case AverageTime:
-                return unit * operations / benchmark.getThreads() * result.getPrimaryResult().getScore();
+            case SampleTime:
+                return unit * operations * result.getPrimaryResult().getScore();
             default:
                 return 0;
         }
@@ -102,47 +108,54 @@ public final class TurnTaker implements InternalProfiler {
         fromJmhstat = socket.getInputStream();
         toJmhstat = socket.getOutputStream();
         send(System.getenv("JMHSTAT_SECRET"));
-        // Only Linux has this link, and only there is the number of any use.
-        send("process " + new File("/proc/self").getCanonicalFile().getName());
-        if (hasIterationFixtures(benchmark)) {
-            send("fixtures");
+        // Only Linux has this link, and only there is it of any use.
+        send("thread " + new File("/proc/thread-self").getCanonicalPath());
+        for (String feature : features(benchmark)) {
+            send("has " + feature);
         }
+        activity = new Activity();
     }
 
     private void send(String line) throws IOException {
         toJmhstat.write((line + "\n").getBytes(StandardCharsets.US_ASCII));
     }
 
-    /** Whether any state that the benchmark uses is set up or torn down around each iteration. */
-    private static boolean hasIterationFixtures(BenchmarkParams benchmark) {
+    /** What the benchmark has that bears on taking turns. */
+    private static Set<String> features(BenchmarkParams benchmark) {
+        Set<String> features = new LinkedHashSet<>();
+        if (benchmark.getThreads() > 1) {
+            features.add("threads");
+        }
         try {
             ClassLoader loader = TurnTaker.class.getClassLoader();
             String method = benchmark.generatedBenchmark();
             Class<?> generated = Class.forName(method.substring(0, method.lastIndexOf('.')), false, loader);
             // JMH generates a method for each state, which returns a subclass of it.
             for (Method initializer : generated.getDeclaredMethods()) {
-                if (declaresIterationFixture(initializer.getReturnType())) {
-                    return true;
+                for (Class<?> type = initializer.getReturnType(); type != null; type = type.getSuperclass()) {
+                    addFeatures(type, features);
                 }
             }
-            return false;
         } catch (ClassNotFoundException | LinkageError unknown) {
-            // Whole iterations are right for every benchmark.
-            return true;
+            // Whole iterations are right for every state.
+            features.add("fixtures Iteration");
         }
+        return features;
     }
 
-    private static boolean declaresIterationFixture(Class<?> state) {
-        for (Class<?> type = state; type != null; type = type.getSuperclass()) {
-            for (Method method : type.getDeclaredMethods()) {
-                Setup setup = method.getAnnotation(Setup.class);
-                TearDown tearDown = method.getAnnotation(TearDown.class);
-                if ((setup != null && setup.value() == Level.Iteration)
-                        || (tearDown != null && tearDown.value() == Level.Iteration)) {
-                    return true;
-                }
+    private static void addFeatures(Class<?> state, Set<String> features) {
+        if (state.isAnnotationPresent(AuxCounters.class)) {
+            features.add("counters");
+        }
+        for (Method method : state.getDeclaredMethods()) {
+            Setup setup = method.getAnnotation(Setup.class);
+            if (setup != null && setup.value() != Level.Trial) {
+                features.add("fixtures " + setup.value());
+            }
+            TearDown tearDown = method.getAnnotation(TearDown.class);
+            if (tearDown != null && tearDown.value() != Level.Trial) {
+                features.add("fixtures " + tearDown.value());
             }
         }
-        return false;
     }
 }

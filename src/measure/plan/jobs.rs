@@ -132,7 +132,7 @@ impl<'p> Planner<'p> {
 }
 
 fn check_reaches_the_jvm(job: &Job, jdk: &Jdk) -> Result<()> {
-    match job.arguments("".as_ref()).iter().find(|argument| !jdk.can_receive(argument)) {
+    match job.arguments("".as_ref(), None).iter().find(|argument| !jdk.can_receive(argument)) {
         Some(argument) => Err(Error::usage(format!(
             "in this locale Java would garble the argument {argument:?}; set LC_ALL=C.UTF-8, or another locale with UTF-8"
         ))),

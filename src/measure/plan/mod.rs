@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::folder::{self, Aspect, Case, Fingerprint, Manifest};
 use crate::group::{OrderedMap, group_by};
 use crate::jmh::helpers::RSS_PEAK;
-use crate::jmh::{Arguments, Installation, Job};
+use crate::jmh::{Arguments, Installation, Job, blackhole};
 use crate::jvm::{JavaOptions, Side};
 use crate::model::{Identity, NMT_OWN, Nmt, Results, StoppingRule};
 use crate::pairing::base_of_planned;
@@ -62,9 +62,15 @@ impl Plan {
                 sides: jobs.keys().copied().collect(),
                 not_measured: None,
                 base_runs: request.versions.as_ref().map(|versions| versions.of(&id.benchmark)),
+                was_interrupted: false,
             })
             .collect();
-        let jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
+        let mut jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
+        let samples = first_jobs(&jobs).into_values().map(|job| (&installations[job.installation], job));
+        let has_common_blackhole = blackhole::modes_differ(&Vec::from_iter(samples))?;
+        for job in jobs.iter_mut().flat_map(BTreeMap::values_mut).filter(|_| has_common_blackhole) {
+            job.host_flags.push(blackhole::COMMON_MODE.to_owned());
+        }
         let stopping = StoppingRule {
             max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
             comparisons: jobs.iter().map(|jobs| comparisons(jobs, &sides)).sum::<usize>().max(1),
@@ -81,6 +87,7 @@ impl Plan {
             fingerprint: Fingerprint::default(),
             memory_metrics: if request.memory { memory_metrics(&jobs) } else { Vec::new() },
             turn: request.turn.unwrap_or(Request::DEFAULT_TURN),
+            has_common_blackhole,
             stopping,
             options: config,
             cases,
@@ -125,6 +132,11 @@ fn agents_digest(side: &Side) -> String {
     let agents =
         flags.filter_map(|flag| flag.strip_prefix("-javaagent:").or(flag.strip_prefix("-agentpath:")));
     digest(agents.filter_map(|agent| std::fs::read(agent.split('=').next()?).ok()))
+}
+
+/// The first job that each side has on each of its installations, by the indices of the two.
+pub(super) fn first_jobs(jobs: &[BTreeMap<usize, Job>]) -> BTreeMap<(usize, usize), &Job> {
+    jobs.iter().rev().flatten().map(|(&side, job)| ((side, job.installation), job)).collect()
 }
 
 /// How many rows a case gives: under each condition, one for every side but the first.

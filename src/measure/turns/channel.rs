@@ -8,6 +8,7 @@
 use crate::process::Stop;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::process::Command;
 
 /// Connections that have yet to send a secret. Past this many the oldest is dropped, so that none of
@@ -23,36 +24,63 @@ pub(super) enum NextTurn {
     Last,
 }
 
+/// Something about a benchmark that bears on taking turns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Feature {
+    /// JMH runs it on more than one thread.
+    Threads,
+    /// It is set up or torn down around each iteration.
+    IterationFixtures,
+    /// The same around each call.
+    InvocationFixtures,
+    /// It has `@AuxCounters`.
+    Counters,
+}
+
+/// What the benchmark did in one turn, as its JVM saw it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Activity {
+    pub calls: f64,
+    /// The nanoseconds for which JMH's clock ran.
+    pub timed: f64,
+    /// The nanoseconds for which the busiest of its threads had a core.
+    pub busiest: f64,
+    /// How many of its threads ran at all. The JVM's own do not count.
+    pub threads: f64,
+    /// How often they slept, parked or waited for a lock.
+    pub waits: f64,
+    /// How many bytes they printed.
+    pub printed: f64,
+}
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Message {
-    /// The benchmark is set up or torn down around each iteration.
-    HasIterationFixtures,
+    Has(Feature),
+    /// The directory in `/proc` of the thread on which JMH runs its own loop.
+    Thread(PathBuf),
     Ready(NextTurn),
-    /// The number of the fork's process, where it could find that out.
-    Process(Option<u32>),
-    /// In the turn that just ended, each thread called the benchmark this often in this many nanoseconds.
-    Took {
-        calls: f64,
-        timed: f64,
-    },
+    Took(Activity),
     /// The fork has ended, or sent something that is none of the above.
     Closed,
 }
 
 impl Message {
     fn parse(line: &str) -> Self {
-        match line.trim_end().split_once(' ').unwrap_or((line.trim_end(), "")) {
-            ("fixtures", "") => Self::HasIterationFixtures,
+        match line.trim_end().split_once(' ').unwrap_or_default() {
+            ("has", "threads") => Self::Has(Feature::Threads),
+            ("has", "fixtures Iteration") => Self::Has(Feature::IterationFixtures),
+            ("has", "fixtures Invocation") => Self::Has(Feature::InvocationFixtures),
+            ("has", "counters") => Self::Has(Feature::Counters),
+            ("thread", path) => Self::Thread(path.into()),
             ("ready", "warmup") => Self::Ready(NextTurn::Warmup),
             ("ready", "measurement") => Self::Ready(NextTurn::Measurement),
             ("ready", "last") => Self::Ready(NextTurn::Last),
-            ("process", number) => Self::Process(number.parse().ok()),
-            ("took", numbers) => {
-                match numbers.split_once(' ').map(|(calls, timed)| (calls.parse(), timed.parse())) {
-                    Some((Ok(calls), Ok(timed))) => Self::Took { calls, timed },
-                    _ => Self::Closed,
+            ("took", numbers) => match numbers.split(' ').flat_map(str::parse).collect::<Vec<f64>>()[..] {
+                [calls, timed, busiest, threads, waits, printed] => {
+                    Self::Took(Activity { calls, timed, busiest, threads, waits, printed })
                 }
-            }
+                _ => Self::Closed,
+            },
             _ => Self::Closed,
         }
     }
@@ -143,10 +171,12 @@ mod tests {
             ["", &wrong, &secret[..20]].repeat(8).into_iter().map(connect).collect();
         assert!((0..3).all(|_| listener.admit().unwrap().is_none()));
 
-        let _fork = connect(&format!("{secret}ready warmup\ntook 1.5E3 2.5E7\n"));
+        let _fork = connect(&format!("{secret}ready warmup\ntook 1.5E3 2.5E7 9 1 2 0\n"));
         let mut channel = Stop::default().wait_for(|| listener.admit()).unwrap().unwrap();
         assert_eq!(channel.receive(), Some(Message::Ready(NextTurn::Warmup)));
-        assert_eq!(channel.receive(), Some(Message::Took { calls: 1500.0, timed: 25e6 }));
+        let activity =
+            Activity { calls: 1500.0, timed: 25e6, busiest: 9.0, threads: 1.0, waits: 2.0, printed: 0.0 };
+        assert_eq!(channel.receive(), Some(Message::Took(activity)));
         assert_eq!(channel.receive(), None);
     }
 }

@@ -1,6 +1,5 @@
 //! Chooses how long the turns of a case may be, without changing what its benchmark measures.
 
-use super::{Obstacle, Requirements};
 use crate::folder::Turn;
 use crate::jmh::Arguments;
 use crate::jmh::{Job, profiler_name};
@@ -14,8 +13,8 @@ const FEWEST_CALLS: f64 = 10.0;
 /// With this many, that adds less than 1 B/op.
 const FEWEST_CALLS_UNDER_GC_PROFILER: f64 = 1000.0;
 
-/// A turn that had too few calls is made long enough for this many times the fewest.
-const MARGIN: f64 = 2.0;
+/// Long enough for a benchmark that is paced by the clock to have used up the time that its start took.
+const LONGEST_LEAD_IN: Duration = Duration::from_secs(1);
 
 /// A longer turn than the run asked for, and a clause that says why.
 pub(in crate::measure) type Longer = (Turn, String);
@@ -37,11 +36,13 @@ pub(in crate::measure) fn known_beforehand(
             "JMH's command line cannot choose one value of a parameter that has a comma or the like in it"
                 .to_owned(),
         )
-    } else if matches!(mode, Mode::Ss | Mode::Sample) {
+    } else if mode == Mode::Ss || jobs.iter().any(|job| job.timing.warmup.total().is_zero()) {
         (
-            Turn::Iteration,
-            format!("the mode {} would measure something else in shorter iterations", mode.name()),
+            Turn::Fork,
+            "single shots, and benchmarks without a warm-up, measure a JVM that is still cold".to_owned(),
         )
+    } else if mode == Mode::Sample {
+        (Turn::Iteration, "the mode sample would measure something else in shorter iterations".to_owned())
     } else if arguments
         .value_of("gc")
         .is_some_and(|value| !matches!(value.to_lowercase().as_str(), "false" | "0" | "off" | "no"))
@@ -65,36 +66,40 @@ pub(in crate::measure) fn fitted(wanted: Turn, jobs: &[&Job]) -> Turn {
     }
 }
 
-/// Only the first round tries the speed of a benchmark. A later one that looks slow was merely disturbed.
-pub(in crate::measure) fn requirements(jobs: &[&Job], round: usize) -> Requirements {
-    Requirements {
-        fewest_calls: if round == 1 { fewest_calls(jobs) } else { 0.0 },
-        warmup: jobs.iter().map(|job| job.timing.warmup.total()).max().unwrap_or_default(),
+/// What the forks of a round are held to.
+pub(in crate::measure) struct Requirements {
+    /// The length of a turn, unless turns are whole iterations.
+    pub short_turn: Option<Duration>,
+    /// Whether this round is to show if the benchmark bears such short turns. Only the first is, since a later
+    /// one that looks slow was merely disturbed.
+    pub is_on_trial: bool,
+    pub fewest_calls: f64,
+    /// A benchmark has this long to get up to speed.
+    pub warmup: Duration,
+    /// How many turns each fork runs without a pause before its warm-up. They are no part of that, since the fork
+    /// that went first would have had longer to compile.
+    pub lead_in: u32,
+    /// The length of the benchmark's own iterations, and the time after which JMH would interrupt one.
+    pub iteration: Duration,
+    pub timeout: Duration,
+}
+
+impl Requirements {
+    pub fn new(jobs: &[&Job], turn: Turn, round: usize) -> Self {
+        let short_turn = if let Turn::Time(length) = turn { Some(length) } else { None };
+        let has_gc_profiler =
+            jobs.iter().flat_map(|job| &job.profilers).any(|profiler| profiler_name(profiler) == "gc");
+        let warmup = jobs.iter().map(|job| job.timing.warmup.total()).max().unwrap_or_default();
+        let length_on_trial = short_turn.filter(|_| round == 1);
+        Self {
+            short_turn,
+            is_on_trial: length_on_trial.is_some(),
+            fewest_calls: if has_gc_profiler { FEWEST_CALLS_UNDER_GC_PROFILER } else { FEWEST_CALLS },
+            warmup,
+            lead_in: length_on_trial
+                .map_or(0, |length| warmup.min(LONGEST_LEAD_IN).div_duration_f64(length) as u32),
+            iteration: jobs.iter().map(|job| job.timing.measurement.time).min().unwrap_or_default(),
+            timeout: jobs.iter().map(|job| job.timeout).min().unwrap_or_default(),
+        }
     }
-}
-
-fn fewest_calls(jobs: &[&Job]) -> f64 {
-    let has_gc_profiler =
-        jobs.iter().flat_map(|job| &job.profilers).any(|profiler| profiler_name(profiler) == "gc");
-    if has_gc_profiler { FEWEST_CALLS_UNDER_GC_PROFILER } else { FEWEST_CALLS }
-}
-
-/// The turn with which to try a round again, after `turn` met an obstacle that a longer one may avoid.
-pub(in crate::measure) fn after(obstacle: &Obstacle, turn: Turn, jobs: &[&Job]) -> Option<Longer> {
-    let (longer, reason) = match (obstacle, turn) {
-        (Obstacle::IterationFixtures, _) => {
-            (Turn::Iteration, "the benchmark has a @Setup or @TearDown at Level.Iteration")
-        }
-        (Obstacle::SlowCalls(call), Turn::Time(length)) => {
-            let enough = call.mul_f64(MARGIN * fewest_calls(jobs)).max(length.mul_f64(MARGIN));
-            let in_whole_milliseconds = Duration::from_millis(enough.as_millis() as u64 + 1);
-            (
-                fitted(Turn::Time(in_whole_milliseconds), jobs),
-                "too few calls of the benchmark fit into a short turn",
-            )
-        }
-        (Obstacle::Blocked, _) => (Turn::Fork, "one fork seemed to wait for something that another held"),
-        _ => return None,
-    };
-    Some((longer, reason.to_owned()))
 }

@@ -6,15 +6,21 @@
 //! out is an ordinary one of JMH's, which any tool can read, with one more field. That has the score
 //! which each turn would have had with the machine to itself.
 
-use super::Taken;
 use crate::jmh::record;
 use crate::jmh::timing::{Timing, time_for_jmh};
 use crate::model::Unit;
 use serde_json::{Value, json};
 
+/// What is known of a turn besides its score.
+pub(in crate::measure) struct Weight {
+    pub calls: f64,
+    /// The share of its time that it would have taken with the machine to itself.
+    pub undisturbed_share: f64,
+}
+
 /// Rewrites a record of short turns as one of `timing`. Returns `None`,
 /// and the record is of no use, if it does not have a score for each turn.
-pub(in crate::measure) fn regroup(record: &mut Value, taken: &[Taken], timing: Timing) -> Option<()> {
+pub(in crate::measure) fn regroup(record: &mut Value, taken: &[Weight], timing: Timing) -> Option<()> {
     let calls: &[f64] = &taken.iter().map(|turn| turn.calls).collect::<Vec<_>>();
     let primary = &mut record["primaryMetric"];
     let scores =
@@ -109,13 +115,8 @@ mod tests {
                 "gc.alloc.rate.norm": {"scoreUnit": "B/op", "rawData": [[16.0, 16.0, 92.0, 16.0]]},
             },
         });
-        let taken =
-            [(100.0, 1.0), (100.0, 0.5), (4.0, 1.0), (100.0, 1.0)].map(|(calls, undisturbed_share)| Taken {
-                was_warmup: false,
-                time: Duration::ZERO,
-                calls,
-                undisturbed_share,
-            });
+        let taken = [(100.0, 1.0), (100.0, 0.5), (4.0, 1.0), (100.0, 1.0)]
+            .map(|(calls, undisturbed_share)| Weight { calls, undisturbed_share });
         let phase = Phase { iterations: 2, time: Duration::from_millis(40) };
         regroup(&mut record, &taken, Timing { warmup: phase, measurement: phase }).unwrap();
         record

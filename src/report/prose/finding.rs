@@ -34,7 +34,9 @@ pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> St
         }
         _ => {
             let interval = row.overhead.filter(|_| !row.is_within_a_byte());
-            format!("{name} {}: {}{}.{}", claim(table, row), scores(row), likely(interval), on_limit(row))
+            let scores =
+                if scores_tell_otherwise(row) { String::new() } else { format!(": {}", scores(row)) };
+            format!("{name} {}{scores}{}.{}", claim(table, row), likely(interval), on_limit(row))
         }
     }
 }
@@ -98,6 +100,18 @@ fn change(table: &Table<'_>, row: &Comparison) -> String {
     } else {
         change
     }
+}
+
+/// A typical overhead leaves out the stalls and the noise that the two scores have in them. They illustrate it
+/// only if they differ by as much as its interval allows.
+fn scores_tell_otherwise(row: &Comparison) -> bool {
+    let (Some(base), Some(candidate), Some(better)) = (row.base_score(), row.candidate_score(), row.better)
+    else {
+        return false;
+    };
+    let of_scores = (candidate / base).powf(better.sign()) - 1.0;
+    let ends = row.overhead.and_then(|overhead| overhead.low.zip(overhead.high));
+    row.basis == Basis::Typical && ends.is_some_and(|(low, high)| !(low..=high).contains(&of_scores))
 }
 
 fn scores(row: &Comparison) -> String {
