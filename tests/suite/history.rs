@@ -343,3 +343,14 @@ fn the_text_fits_the_width() {
         assert!(ran.out.lines().all(|line| line.chars().count() <= width), "{}", ran.out);
     }
 }
+
+#[test]
+fn snapshots() {
+    let report = |format: &str| jmhstat(&format!("history data/history --gate --format {format}")).out;
+    for format in ["text", "markdown"] {
+        insta::assert_snapshot!(format, report(format));
+    }
+    let page = report("html");
+    let body = page.split_once("</head>").unwrap().1.split_once("<script").unwrap().0;
+    insta::assert_snapshot!("html", body.replace("><", ">\n<"));
+}
