@@ -9,7 +9,7 @@ use super::inputs::labelled;
 use crate::error::{Error, Result};
 use crate::file::Staged;
 use crate::policy::{Config, Format};
-use crate::report::{Document, InertJson, Layout, printable};
+use crate::report::{Document, EscapedJson, Layout, printable};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use clap::builder::RangedI64ValueParser;
@@ -65,9 +65,9 @@ pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> i
 
 /// Writes JSON to stdout, spelled so that no CI runner finds a command in it.
 pub(super) fn print_json(
-    write: impl FnOnce(&mut BufWriter<InertJson<StdoutLock<'static>>>) -> io::Result<()>,
+    write: impl FnOnce(&mut BufWriter<EscapedJson<StdoutLock<'static>>>) -> io::Result<()>,
 ) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, InertJson::new(io::stdout().lock()));
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, EscapedJson::new(io::stdout().lock()));
     unless_closed(write(&mut out).and_then(|()| out.flush()))
 }
 

@@ -1,6 +1,6 @@
 //! The comparisons for a spreadsheet. Ratios are fractions, and each parameter has a column.
 
-use super::inert;
+use super::escaped;
 use crate::compare::{Basis, Comparison, Report};
 use crate::model::{Identity, Note};
 use std::collections::BTreeSet;
@@ -65,7 +65,7 @@ pub(super) fn number(value: Option<f64>) -> String {
 
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
 fn as_text(cell: &str, starts_line: bool) -> String {
-    let text = if starts_line { inert::printable(cell) } else { inert::within_a_line(cell) };
+    let text = if starts_line { escaped::printable(cell) } else { escaped::within_a_line(cell) };
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{text}") } else { text.into_owned() }

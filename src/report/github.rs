@@ -3,7 +3,7 @@
 //! The first holds the verdict and what to do next. After it come errors for what fails the gate, and
 //! warnings for what only needs a look.
 
-use super::inert::within_a_line;
+use super::escaped::within_a_line;
 use super::prose::{self, Conclusion, Finding, Tone};
 use super::table::Table;
 use crate::compare::Report;

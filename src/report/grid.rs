@@ -5,9 +5,9 @@
 //! that is too long for the first column then gets a line of its own, where it stays whole, and any other
 //! cell runs on in the lines below. Nothing is ever cut off.
 
-pub(crate) use super::inert::printable;
+pub(crate) use super::escaped::printable;
 
-use super::inert::starts_a_command;
+use super::escaped::starts_a_command;
 use anstyle::Style;
 use std::fmt::Write;
 use textwrap::core::{Word, break_words};

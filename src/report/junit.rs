@@ -3,7 +3,7 @@
 //! CI servers track a test by its class and name from one build to the next, so a row's name holds its
 //! whole identity and does not depend on the other rows.
 
-use super::inert::{printable, within_a_line};
+use super::escaped::{printable, within_a_line};
 use super::labels;
 use super::prose::{self, Conclusion};
 use super::table::Table;

@@ -7,6 +7,7 @@
 use super::figures::{self, Scale};
 use super::grid::{Column, Listing};
 use super::labels::{Facet, Labels};
+use super::page::{Crosstab, Tone};
 use super::table::{self, Field, Table};
 use crate::compare::{Across, Comparison, Growth, Subject, Verdict};
 use crate::group::{OrderedSet, group_by};
@@ -77,15 +78,24 @@ impl<'t, 'r> Matrix<'t, 'r> {
         (!lines.is_empty()).then(|| Self { table, labels, places: places.into_iter().collect(), lines })
     }
 
-    pub fn listing(&self) -> Listing {
+    pub fn crosstab(&self) -> Crosstab {
         let mut columns = self.labels.columns();
         columns.extend(self.table.has_variants().then(|| self.table.column(Field::Variant)));
+        let labels = columns.len();
         columns.extend(self.places.iter().map(|place| Column::number(place.head())));
-        Listing {
+        let listing = Listing {
             title: format!("The {} at a glance", self.table.quantity()),
             columns,
             rows: self.lines.iter().map(|line| self.cells(line)).collect(),
-        }
+        };
+        let stacked_heads = self.places.iter().map(|place| {
+            let lower = Place { condition: None, threads: Some(place.threads?) }.head();
+            Some([place.condition?.to_owned(), lower])
+        });
+        let tones =
+            |line: &Line<'_>| line.rows.iter().map(|row| row.map_or(Tone::Neutral, Tone::of_row)).collect();
+        let tones = self.lines.iter().map(tones).collect();
+        Crosstab { listing, labels, stacked_heads: stacked_heads.collect(), tones, legend: self.legend() }
     }
 
     fn cells(&self, line: &Line<'_>) -> Vec<String> {
@@ -109,7 +119,7 @@ impl<'t, 'r> Matrix<'t, 'r> {
     }
 
     /// Explains the marks that occur, if any do.
-    pub fn legend(&self) -> Option<String> {
+    fn legend(&self) -> Option<String> {
         let rows = self.lines.iter().flat_map(|line| line.rows.iter().flatten());
         let used: OrderedSet<_> = rows.filter_map(|row| mark(row)).collect();
         let meanings: Vec<String> = MARKS

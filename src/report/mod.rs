@@ -1,9 +1,10 @@
 //! Turns verdicts into text. Nothing here computes a result.
 //!
-//! The formats for people share their content, so they cannot disagree. The [`table`] gives the cells of
-//! each comparison, the [`matrix`] and the [`listings`] give the smaller tables, and [`prose`] gives the
-//! sentences. All of that is plain text. A format only lays it out and escapes it, starting from [`inert`].
-//! The formats for programs, JSON and CSV, read the [`Report`] directly.
+//! Each command tells people what it found as a [`page`], which is a list of blocks that is drawn once for each
+//! of text, Markdown and HTML. So those formats cannot disagree. For a [`comparison`], the [`table`] gives the
+//! cells of each row, the [`matrix`] and the [`listings`] give the smaller tables, and [`prose`] gives the
+//! sentences. All of that is plain text, until a format lays it out and has it [`escaped`]. The formats for
+//! programs, JSON and CSV, read the findings directly.
 //!
 //! # Adding a format
 //!
@@ -16,20 +17,22 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod bisect;
+mod comparison;
 mod csv;
+mod escaped;
 pub(crate) mod figures;
 mod github;
 mod grid;
 #[cfg(feature = "cli")]
 mod history;
 mod html;
-mod inert;
 mod json;
 mod junit;
 mod labels;
 mod listings;
 mod markdown;
 mod matrix;
+mod page;
 #[cfg(feature = "cli")]
 pub(crate) mod profiles;
 mod prose;
@@ -39,8 +42,8 @@ mod table;
 mod text;
 
 #[cfg(feature = "cli")]
-pub(crate) use inert::InertJson;
-pub(crate) use inert::printable;
+pub(crate) use escaped::EscapedJson;
+pub(crate) use escaped::printable;
 
 use crate::compare::Report;
 use crate::policy::Format;
@@ -71,11 +74,11 @@ pub(crate) trait Document {
 impl Document for Report {
     fn render_as(&self, format: Format, layout: Layout) -> String {
         match format {
-            Format::Text => text::render(self, layout),
-            Format::Markdown => markdown::render(self),
+            Format::Text | Format::Markdown | Format::Html => {
+                comparison::page(self, format, layout).draw(format, layout)
+            }
             Format::Json => json::render(self),
             Format::Csv => csv::render(self),
-            Format::Html => html::render(self),
             Format::Junit => junit::render(self),
             Format::Github => github::render(self),
         }

@@ -5,15 +5,7 @@ use crate::compare::{Outcome, Verdict};
 use crate::group::OrderedMap;
 use crate::history::{Change, Findings, Gravity, RUNS_NEEDED, Row, Scope};
 use crate::model::words::counted;
-
-/// How a report should be received.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tone {
-    Good,
-    Warning,
-    Bad,
-    Neutral,
-}
+use crate::report::page::Tone;
 
 pub(super) fn tone(findings: &Findings) -> Tone {
     let needs_a_look = findings.gate.rows.iter().any(Row::needs_attention);

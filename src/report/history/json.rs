@@ -220,14 +220,7 @@ fn standing<'f>(phrases: &Phrases<'f>, standing: &history::Standing) -> Standing
         .unwrap_or(std::slice::from_ref(&standing.change))
         .iter()
         .filter_map(|step| phrases.bisect(step));
-    Standing {
-        about,
-        since,
-        before,
-        after,
-        overhead,
-        bisect: commands.map(|words| words.join(" ")).collect(),
-    }
+    Standing { about, since, before, after, overhead, bisect: commands.collect() }
 }
 
 fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> Event<'f> {
@@ -241,7 +234,7 @@ fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> Event<'f> {
         range: event.gravest().range,
         changes: event.changes.iter().map(|each| change(phrases, each)).collect(),
         setup_changes: setup.collect(),
-        bisect: phrases.bisect(event.gravest()).map(|words| words.join(" ")),
+        bisect: phrases.bisect(event.gravest()),
     }
 }
 

@@ -1,14 +1,13 @@
 //! The report on a history, in every format.
 //!
-//! The formats for people all tell one [`story`], whose sentences come from [`phrases`], so they cannot
-//! disagree. The trend [page] adds a chart for each benchmark. The formats for [tools] list the gate's rows.
+//! People get a [page], whose sentences come from [`phrases`]. In HTML it ends with the [charts]. The formats
+//! for [tools] list the gate's rows.
 
+mod charts;
 mod headline;
 mod json;
 mod page;
 mod phrases;
-mod prose;
-mod story;
 mod tools;
 
 use super::{Document, Layout};
@@ -16,15 +15,13 @@ use crate::compare::Outcome;
 use crate::history::Findings;
 use crate::policy::Format;
 use phrases::Phrases;
-use story::Story;
 
 impl Document for Findings {
     fn render_as(&self, format: Format, layout: Layout) -> String {
         let phrases = Phrases::new(self);
         match format {
-            Format::Text => prose::text(&Story::tell(&phrases), layout),
-            Format::Markdown => prose::markdown(&Story::tell(&phrases)),
-            Format::Html => page::render(&phrases, &Story::tell(&phrases)),
+            Format::Text | Format::Markdown => page::page(&phrases).draw(format, layout),
+            Format::Html => charts::added_to(page::page(&phrases), &phrases).draw(format, layout),
             Format::Json => json::render(&phrases),
             Format::Csv => tools::csv(self),
             Format::Junit => tools::junit(&phrases),

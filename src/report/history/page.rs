@@ -1,297 +1,262 @@
-//! The trend page: one file that needs no network, with the findings and a chart for each benchmark.
-//!
-//! A long history has hundreds of thousands of points, and an element for each would stall the browser.
-//! So the page carries the values as JSON, and its script draws a chart only when that comes into view.
-//! The findings and the captions are plain HTML, which maud escapes.
+//! What a report for people says, in the order in which it says it: the conclusion, what needs attention
+//! now, what happened earlier, and what this history cannot show.
 
-use super::headline::Tone;
-use super::phrases::{Phrases, value};
-use super::story::{Item, Section, Story};
+use super::headline::{closing, headline, tone};
+use super::phrases::{Phrases, setup_change, share};
 use crate::compare::Verdict;
-use crate::history::{Change, Findings, Gravity, Row, Scope, Track};
-use crate::model::Direction;
-use crate::report::html::{frame, made_inert};
-use crate::report::inert::spelled_out;
-use maud::{Markup, PreEscaped, html};
-use serde::Serialize;
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use crate::history::{Change, Event, Gravity, Order, RUNS_NEEDED, Row, Scope};
+use crate::model::words::counted;
+use crate::report::page::{Advice, Block, Item, Page};
 
-/// How many findings of a section, and how many benchmarks of a finding, are in the open.
-const OPEN_ITEMS: usize = 8;
-const OPEN_LINES: usize = 6;
-
-/// What the script reads.
-#[derive(Serialize)]
-struct Data<'f> {
-    runs: Vec<Run<'f>>,
-    /// The runs of each suite that has a chart.
-    suites: BTreeMap<usize, &'f [usize]>,
-    charts: Vec<Chart<'f>>,
-}
-
-#[derive(Serialize)]
-struct Run<'f> {
-    name: String,
-    commit: Option<Cow<'f, str>>,
-    url: Option<&'f str>,
-}
-
-#[derive(Serialize)]
-struct Chart<'f> {
-    unit: String,
-    suite: usize,
-    /// For each run of its suite.
-    values: Vec<Option<f64>>,
-    line: &'f [[(usize, f64); 2]],
-    marks: Vec<Mark>,
-}
-
-#[derive(Serialize)]
-struct Mark {
-    run: usize,
-    tone: &'static str,
-    text: String,
-}
-
-/// What was found in one track.
-#[derive(Clone, Default)]
-struct Card<'f> {
-    steps: Vec<&'f Change>,
-    drifts: Vec<&'f Change>,
-    latest: Option<&'f Row>,
-    /// How it stands today or stood at its end, if that is above its limit.
-    standing: Option<&'f Change>,
-    has_vanished: bool,
-}
-
-pub(super) fn render(phrases: &Phrases<'_>, story: &Story) -> String {
-    let cards = cards(phrases.findings);
-    let mut order: Vec<usize> = (0..cards.len()).collect();
-    order.sort_by_key(|&index| cards[index].rank());
-    let tone = match story.tone {
-        Tone::Good => "good",
-        Tone::Warning => "warn",
-        Tone::Bad => "bad",
-        Tone::Neutral => "neutral",
-    };
-    let body = html! {
-            header {
-                h1 { "Benchmark history" }
-                div.banner.(tone) { p { strong { (story.headline) } } }
-                p.muted { (story.basis.join(" ")) " " a href="#trends" { "Go to the charts." } }
-                @if !story.notes.is_empty() { ul.notes { @for note in &story.notes { li { (note) } } } }
-            }
-            @for section in &story.sections { (self::section(section)) }
-            section #trends {
-                (controls())
-                div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
-            }
-    };
-    let body = html! {
-        body.history {
-            (made_inert(body))
-            script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
-            script { (PreEscaped(include_str!("page.js"))) }
-        }
-    };
-    frame::page(html! { "Benchmark history · jmhstat" }, &[include_str!("page.css")], body)
-}
-
-fn section(section: &Section) -> Markup {
-    let (open, folded) = section.items.split_at(OPEN_ITEMS.min(section.items.len()));
-    html! {
-        details.findings open[section.needs_attention] {
-            summary { h2 { (section.title) } }
-            @for each in open { (item(each)) }
-            @if !folded.is_empty() {
-                details { summary { (folded.len()) " more" } @for each in folded { (item(each)) } }
-            }
-        }
-    }
-}
-
-fn item(item: &Item) -> Markup {
-    let (open, folded) = item.lines.split_at(OPEN_LINES.min(item.lines.len()));
-    html! {
-        div.finding {
-            p { strong { (item.sentence) } }
-            (lines(open))
-            @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
-            p {
-                (item.remarks.join(" "))
-                @if let Some(url) = &item.url { " " a href=(url) { "See the commit that was measured." } }
-            }
-            @if let Some(words) = &item.command { p { "Next: " code { (words.join(" ")) } } }
-        }
-    }
-}
-
-fn lines(lines: &[(Scope, String)]) -> Markup {
-    html! {
-        ul {
-            @for (scope, line) in lines {
-                li { (line) @if let Some(index) = scope.track() { " " a href={ "#trend-" (index) } { "chart" } } }
-            }
-        }
-    }
-}
-
-fn controls() -> Markup {
-    html! {
-        h2 { "Charts" }
-        p.muted {
-            "Each dot is a run, and the line is the level on a typical machine. A dashed line marks a change. "
-            "Point at a chart, or focus it and use the arrow keys, to read a run."
-        }
-        noscript { p.warn { "The charts need JavaScript." } }
-        div.trend-controls {
-            input #trend-filter type="search" placeholder="Filter by name or parameter" aria-label="Filter the charts";
-            label { input #trend-changed type="checkbox"; "Only those with findings" }
-            select #trend-span aria-label="The runs to show" {
-                option value="0" { "All runs" }
-                @for runs in [365, 90, 30] { option value=(runs) { "Last " (runs) " runs" } }
-            }
-            span.muted #trend-count role="status" {}
-        }
-    }
-}
-
-fn cards(findings: &Findings) -> Vec<Card<'_>> {
-    let mut cards = vec![Card::default(); findings.tracks.len()];
-    for step in findings.steps() {
-        step.scope.track().into_iter().for_each(|index| cards[index].steps.push(step));
-    }
-    for drift in &findings.drifts {
-        drift.scope.track().into_iter().for_each(|index| cards[index].drifts.push(drift));
-    }
-    for row in &findings.gate.rows {
-        row.scope.track().into_iter().for_each(|index| cards[index].latest = Some(row));
-    }
-    let vanished = findings.vanished.iter().filter_map(|(_, standing)| standing.as_ref());
-    for change in findings.standing.iter().chain(vanished).map(|standing| &standing.change) {
-        change.scope.track().into_iter().for_each(|index| cards[index].standing = Some(change));
-    }
-    findings.vanished.iter().for_each(|(index, _)| cards[*index].has_vanished = true);
-    cards
-}
-
-impl Card<'_> {
-    /// Those that need attention come first, then those that changed, and last those that no longer run.
-    fn rank(&self) -> (bool, bool, Option<Gravity>, bool) {
-        let gravity = self.steps.iter().chain(&self.drifts).map(|change| change.gravity).min();
-        (!self.latest.is_some_and(Row::needs_attention), gravity.is_none(), gravity, self.has_vanished)
-    }
-
-    /// The change that the latest runs show, if it is one for the worse.
-    fn recent_change(&self) -> Option<&Change> {
-        self.latest
-            .filter(|row| matches!(row.verdict, Verdict::Regressed | Verdict::Suspect))?
-            .change
-            .as_ref()
-    }
-
-    /// Whether that change is already listed as a step, and must not be shown twice.
-    fn is_recent_change_a_step(&self) -> bool {
-        self.recent_change().zip(self.steps.last()).is_some_and(|(recent, step)| step.run > recent.range[0])
-    }
-
-    fn has_findings(&self) -> bool {
-        self.latest.is_some_and(Row::needs_attention) || !self.steps.is_empty() || !self.drifts.is_empty()
-    }
-}
-
-fn card(phrases: &Phrases<'_>, index: usize, card: &Card<'_>) -> Markup {
-    let (track, name) = (&phrases.findings.tracks[index], phrases.name(Scope::Track(index)));
-    let better = if track.better == Direction::Lower { "lower is better" } else { "higher is better" };
-    html! {
-        figure.trend id={ "trend-" (index) } data-chart=(index) data-name={ (track.series.subject.id) " " (name) }
-            data-changed[card.has_findings()] {
-            figcaption {
-                strong title=(track.series.subject.id) { (name) }
-                div.muted {
-                    @if let Some((_, last)) = track.points().next_back() { "Last " (value(last, track)) ", " }
-                    (better)
-                    @for (tone, text) in badges(phrases, card) { " · " span.(tone) { (text) } }
-                }
-            }
-            div.plot tabindex="0" role="slider" aria-label={ "The runs of " (name) } {}
-            p.readout {}
-        }
-    }
-}
-
-fn tone(change: &Change) -> &'static str {
-    match change.gravity {
-        Gravity::SlowerStill => "bad",
-        Gravity::WithinLimit | Gravity::NeverMended | Gravity::Past => "warn",
-        Gravity::Faster => "good",
-    }
-}
-
-/// A few words each on the latest runs, and on where it stands.
-fn badges(phrases: &Phrases<'_>, card: &Card<'_>) -> Vec<(&'static str, String)> {
-    let size = card
-        .latest
-        .and_then(|row| row.change.as_ref())
-        .map_or_else(String::new, |change| phrases.size(change));
-    let latest = match card.latest.map(|row| row.verdict) {
-        _ if card.latest.is_some_and(|row| row.is_doubtful) => Some(("warn", format!("looks {size}"))),
-        _ if card.latest.is_some_and(|row| row.is_intermittent) => {
-            Some(("bad", format!("{size} in some runs")))
-        }
-        Some(Verdict::Regressed) => Some(("bad", format!("{size} in the last two runs"))),
-        Some(Verdict::Suspect) => Some(("warn", format!("{size} in the last run"))),
-        Some(Verdict::Failed) => Some(("bad", "crashed".to_owned())),
-        Some(Verdict::Missing) => Some(("bad", "missing".to_owned())),
-        Some(Verdict::Inconclusive) => Some(("warn", "too noisy to watch".to_owned())),
-        _ => card.has_vanished.then(|| ("muted", "no longer runs".to_owned())),
-    };
-    let is_recent =
-        |standing: &Change| card.recent_change().is_some_and(|recent| standing.run > recent.range[0]);
-    let standing = card.standing.filter(|standing| !is_recent(standing)).map(|standing| {
-        let (tone, when) = if card.has_vanished { ("warn", "at its end ") } else { ("bad", "") };
-        (tone, format!("{when}{} than before {}", phrases.size(standing), phrases.run(standing.run)))
-    });
-    [latest, standing].into_iter().flatten().collect()
-}
-
-/// JSON that can stand in a `script` element, which any `<` in it might end.
-fn data(phrases: &Phrases<'_>, cards: &[Card<'_>]) -> String {
+pub(super) fn page(phrases: &Phrases<'_>) -> Page {
     let findings = phrases.findings;
-    let runs = findings.runs.iter().enumerate().map(|(index, run)| Run {
-        name: spelled_out(&phrases.run(index)).into_owned(),
-        commit: run.commit.as_deref().map(spelled_out),
-        url: run.url.as_deref().filter(|url| spelled_out(url) == *url),
-    });
-    let charts = findings.tracks.iter().zip(cards).map(|(track, card)| chart(phrases, track, card));
-    let suites = findings.tracks.iter().map(|track| (track.suite, &*track.runs)).collect();
-    let data = Data { runs: runs.collect(), suites, charts: charts.collect() };
-    serde_json::to_string(&data)
-        .expect("the data have only text keys")
-        .replace('<', "\\u003c")
-        .replace('#', "\\u0023")
+    let sections = [
+        ("The latest runs", false, latest_trouble(phrases)),
+        (
+            "Slowdowns that are still in effect",
+            false,
+            standing(phrases).into_iter().chain(events(phrases, Gravity::SlowerStill)).collect(),
+        ),
+        ("Slow drift", false, findings.drifts.iter().map(|change| drift(phrases, change)).collect()),
+        ("Possible changes", false, Vec::from_iter(possible_steps(phrases))),
+        ("Small slowdowns", true, events(phrases, Gravity::WithinLimit)),
+        (
+            "No longer run",
+            true,
+            vanished(phrases).into_iter().chain(events(phrases, Gravity::NeverMended)).collect(),
+        ),
+        ("Slowdowns that are over", true, events(phrases, Gravity::Past)),
+        ("Improvements", true, events(phrases, Gravity::Faster)),
+        ("Also in the latest runs", true, latest_news(phrases)),
+        ("Too noisy to watch", true, Vec::from_iter(noisy(phrases))),
+    ];
+    let mut page = Page::new("Benchmark history".to_owned(), tone(findings), headline(phrases));
+    page.body.extend(sections.map(|(title, is_folded, blocks)| Block::Section {
+        title: title.to_owned(),
+        is_folded,
+        blocks,
+    }));
+    page.body.push(Block::Paragraph(basis(phrases).join(" ")));
+    page.body.push(Block::Notes(findings.notes.iter().map(|note| note.message().to_owned()).collect()));
+    Page { closing: closing(findings), ..page }
 }
 
-fn chart<'f>(phrases: &Phrases<'_>, track: &'f Track, card: &Card<'_>) -> Chart<'f> {
-    let recent = card.recent_change().filter(|_| !card.is_recent_change_a_step());
-    let changes = card.steps.iter().copied().chain(recent);
-    Chart {
-        unit: track
-            .series
-            .unit
-            .as_ref()
-            .map_or_else(String::new, |unit| spelled_out(&unit.to_string()).into_owned()),
-        suite: track.suite,
-        values: track.series.values.iter().map(|&value| (!value.is_nan()).then(|| rounded(value))).collect(),
-        line: &track.line,
-        marks: changes
-            .map(|change| Mark { run: change.run, tone: tone(change), text: phrases.size(change) })
-            .collect(),
+/// A line for each benchmark, with a link to its chart.
+fn list(lines: impl IntoIterator<Item = (Scope, String)>) -> Vec<Item> {
+    let link = |scope: Scope| scope.track().map(|index| ("chart", format!("#trend-{index}")));
+    lines.into_iter().map(|(scope, text)| Item { link: link(scope), ..text.into() }).collect()
+}
+
+fn next(text: &str) -> Block {
+    Block::Next(Vec::from_iter((!text.is_empty()).then(|| Advice { text: text.to_owned(), command: None })))
+}
+
+/// A finding that lists some benchmarks, if there are any.
+fn finding(sentence: &str, lines: impl IntoIterator<Item = (Scope, String)>, advice: &str) -> Option<Block> {
+    let items = list(lines);
+    (!items.is_empty()).then(|| Block::Finding(sentence.to_owned(), vec![Block::List(items), next(advice)]))
+}
+
+/// The same of the gate's rows which `wanted` chooses.
+fn rows(phrases: &Phrases<'_>, wanted: impl Fn(&Row) -> bool, sentence: &str, advice: &str) -> Option<Block> {
+    let chosen = phrases.findings.gate.rows.iter().filter(|row| wanted(row));
+    finding(sentence, chosen.map(|row| (row.scope, phrases.row(row))), advice)
+}
+
+fn latest_trouble(phrases: &Phrases<'_>) -> Vec<Block> {
+    let gate = &phrases.findings.gate;
+    let incidents = gate.incidents.iter().map(|incident| {
+        let advice = "Read the log of the job that measured it, and run it again.";
+        Block::Finding(format!("Something went wrong: {incident}."), vec![next(advice)])
+    });
+    let doubts = gate.doubts.iter().map(|doubt| {
+        let advice = "Begin each run's name with its date and time, as `jmhstat record` does, and move other files away.";
+        Block::Finding(format!("The latest run is in doubt: {doubt}."), vec![next(advice)])
+    });
+    let crashed = rows(
+        phrases,
+        |row| row.verdict == Verdict::Failed,
+        "Crashed in the latest run:",
+        "Find the exception in that run's log, and mend the benchmark or the code that it calls.",
+    );
+    let regressed = gate.regressed.as_ref().map(|found| {
+        let sentence = if gate.rows.iter().any(|row| row.is_intermittent) {
+            "Worse in the latest runs, if not in each of them:"
+        } else {
+            "Worse in both of the last two runs:"
+        };
+        let urge =
+            "Act on it now unless it is intended: in a few runs it is the new level, and no longer fails.";
+        event(
+            phrases,
+            found,
+            sentence.to_owned(),
+            [Block::Paragraph(urge.to_owned()), bisect(phrases, found)],
+        )
+    });
+    let doubtful = rows(
+        phrases,
+        |row| row.is_doubtful,
+        "Far worse, but with too few runs or too few digits to be tested:",
+        "Record another run, as JSON.",
+    );
+    let missing = rows(
+        phrases,
+        |row| row.verdict == Verdict::Missing,
+        "Missing from the latest run:",
+        "Look for a crash in that run's log, since JMH's JSON omits a benchmark that threw. \
+         One that was removed on purpose no longer fails after the next run.",
+    );
+    let suspect = gate.suspect.as_ref().map(|found| {
+        let advice = "One bad run is often chance, so record another. If it is as bad, the gate fails.";
+        event(phrases, found, "Worse in the last run only:".to_owned(), [next(advice)])
+    });
+    let unjudged = rows(
+        phrases,
+        |row| row.fails && row.verdict == Verdict::Untested && !row.is_doubtful,
+        "Not judged, which --fail-on makes a failure:",
+        "",
+    );
+    let of_rows = [crashed, regressed, doubtful, missing, suspect, unjudged];
+    incidents.chain(doubts).chain(of_rows.into_iter().flatten()).collect()
+}
+
+fn latest_news(phrases: &Phrases<'_>) -> Vec<Block> {
+    let findings = [
+        rows(phrases, |row| row.is_tolerated, "Worse in the last two runs, but too little to fail:", ""),
+        rows(phrases, |row| row.verdict == Verdict::Improved, "Better in the last two runs:", ""),
+        rows(phrases, |row| row.verdict == Verdict::Added, "New:", ""),
+    ];
+    findings.into_iter().flatten().collect()
+}
+
+fn noisy(phrases: &Phrases<'_>) -> Option<Block> {
+    rows(
+        phrases,
+        |row| row.verdict == Verdict::Inconclusive,
+        "These vary so much from run to run that the gate would miss a large slowdown:",
+        "Use more forks (-f), or a quieter machine.",
+    )
+}
+
+fn standing(phrases: &Phrases<'_>) -> Option<Block> {
+    let changes = phrases.findings.standing.iter().map(|standing| &standing.change);
+    let lines = changes.map(|change| (change.scope, phrases.change_since(change)));
+    finding("Today, against the best level that each has held for long:", lines, "")
+}
+
+fn vanished(phrases: &Phrases<'_>) -> Option<Block> {
+    let vanished = phrases.findings.vanished.iter();
+    let lines =
+        vanished.map(|(track, standing)| (Scope::Track(*track), phrases.vanished(*track, standing.as_ref())));
+    finding("These have vanished:", lines, "")
+}
+
+fn events(phrases: &Phrases<'_>, gravity: Gravity) -> Vec<Block> {
+    let chosen = phrases.findings.events.iter().filter(|event| event.gravest().gravity == gravity);
+    let findings = chosen.filter(|event| !is_told_by_the_gate(phrases, event)).map(|found| {
+        let sentence = format!("{}: {}.", phrases.run(found.run), who_moved(found));
+        event(phrases, found, sentence, (gravity != Gravity::Past).then(|| bisect(phrases, found)))
+    });
+    findings.collect()
+}
+
+/// Whether each step of `event` is the very one for which the gate fails.
+fn is_told_by_the_gate(phrases: &Phrases<'_>, event: &Event) -> bool {
+    let latest = phrases.findings.gate.regressed.as_ref().map_or(&[][..], |latest| &latest.changes);
+    event
+        .changes
+        .iter()
+        .all(|step| latest.iter().any(|change| change.scope == step.scope && change.range[0] < step.run))
+}
+
+/// `3 benchmarks got worse, and 1 got better`
+fn who_moved(event: &Event) -> String {
+    let (tracks, suites): (Vec<&Change>, Vec<&Change>) =
+        event.changes.iter().partition(|change| change.scope.track().is_some());
+    let worse = tracks.iter().filter(|change| change.is_worse()).count();
+    match (suites.first(), worse, tracks.len() - worse) {
+        (Some(suite), ..) => {
+            format!("the whole suite got {}", if suite.is_worse() { "slower" } else { "faster" })
+        }
+        (None, worse, 0) => format!("{} got worse", counted(worse, "benchmark")),
+        (None, 0, better) => format!("{} got better", counted(better, "benchmark")),
+        (None, worse, better) => {
+            format!("{} got worse, and {better} got better", counted(worse, "benchmark"))
+        }
     }
 }
 
-/// Five digits are more than a chart can show, and keep the page a third of the size.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.4e}").parse().unwrap_or(value)
+fn event(
+    phrases: &Phrases<'_>,
+    event: &Event,
+    sentence: String,
+    ending: impl IntoIterator<Item = Block>,
+) -> Block {
+    let mut lines = Vec::from_iter(event.changes.iter().map(|change| (change.scope, phrases.change(change))));
+    lines.sort_by_key(|(scope, _)| scope.track().is_some());
+    let url = phrases.findings.runs[event.gravest().range[1]].url.clone();
+    let mut blocks = vec![Block::List(list(lines)), Block::Linked(phrases.range(event.gravest()), url)];
+    blocks.extend(event.setup.iter().map(setup_change).map(Block::Paragraph).chain(ending));
+    Block::Finding(sentence, blocks)
+}
+
+fn bisect(phrases: &Phrases<'_>, event: &Event) -> Block {
+    let command = phrases.bisect(event.gravest());
+    Block::Next(Vec::from_iter(command.map(|command| Advice { text: String::new(), command: Some(command) })))
+}
+
+fn drift(phrases: &Phrases<'_>, change: &Change) -> Block {
+    let [start, end] = change.range.map(|run| phrases.run(run));
+    let advice = "Measure the two ends together with `jmhstat run --git OLD..NEW`, which names the methods.";
+    let blocks = vec![Block::List(list([(change.scope, phrases.change(change))])), next(advice)];
+    Block::Finding(format!("From about {start} to {end}, with no single step to blame:"), blocks)
+}
+
+fn possible_steps(phrases: &Phrases<'_>) -> Option<Block> {
+    finding(
+        "These look like changes, but too few runs surround them to rule out chance:",
+        phrases.findings.possible_steps.iter().map(|step| (step.scope, phrases.change_since(step))),
+        "Record more runs, which will settle it.",
+    )
+}
+
+fn basis(phrases: &Phrases<'_>) -> Vec<String> {
+    let findings = phrases.findings;
+    let order = match findings.order {
+        Order::DatesInNames => "ordered by the dates in their names",
+        Order::RecordedDates => "ordered by their recorded dates",
+        Order::Natural => "in the natural order of their names (9 before 10)",
+        Order::AsGiven => "in the order given",
+    };
+    let (runs, first, last) = (findings.runs.len(), phrases.run(0), phrases.run(findings.runs.len() - 1));
+    let benchmarks = counted(findings.benchmark_count(), "benchmark");
+    let span = if first == last { format!("of {first}") } else { format!("from {first} to {last}") };
+    let mut basis = vec![format!("This covers {benchmarks} in {} {span}, {order}.", counted(runs, "run"))];
+    if findings.gate.runs_measured < findings.fewest_runs_for_a_step {
+        basis.push(format!(
+            "With fewer than {} runs no change can be told from chance, however large. Crashes and missing benchmarks are seen at once.",
+            findings.fewest_runs_for_a_step
+        ));
+    } else {
+        basis.push(
+            "A change of at least 3% is listed, usually once it has lasted five to ten runs.".to_owned(),
+        );
+    }
+    if let Some(typical) = findings.gate.typical_visible {
+        basis.push(format!(
+            "In a typical benchmark, the gate notices a slowdown above {} after two runs.",
+            share(typical)
+        ));
+    }
+    let untested = findings.gate.rows.iter().filter(|row| row.verdict == Verdict::Untested);
+    let untested =
+        untested.filter(|row| phrases.track(row.scope).is_some_and(|track| track.is_gated)).count();
+    if untested > 0 && findings.gate.doubts.is_empty() && findings.gate.runs_measured >= RUNS_NEEDED {
+        basis.push(format!(
+            "It cannot yet judge {}, since each needs {RUNS_NEEDED} recent values with enough digits.",
+            counted(untested, "benchmark")
+        ));
+    }
+    basis
 }

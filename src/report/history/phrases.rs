@@ -167,8 +167,8 @@ impl<'f> Phrases<'f> {
         }
     }
 
-    /// The words of the command that finds the commit behind a slowdown, each quoted for a shell.
-    pub fn bisect(&self, change: &Change) -> Option<Vec<String>> {
+    /// The command that finds the commit behind a slowdown, quoted for a shell.
+    pub fn bisect(&self, change: &Change) -> Option<String> {
         let [good, bad] = self.commits(change).filter(|[good, bad]| good != bad && change.is_worse())?;
         let mut words = vec![
             "jmhstat".to_owned(),
@@ -178,7 +178,7 @@ impl<'f> Phrases<'f> {
         if let Scope::Track(index) = change.scope {
             words.extend(self.arguments_for(index));
         }
-        words.iter().map(|word| quoted(word)).collect()
+        Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "))
     }
 
     /// The arguments that measure just one track.

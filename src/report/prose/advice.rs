@@ -9,16 +9,11 @@ use crate::group::OrderedSet;
 use crate::model::words::counted;
 use crate::model::{NoteCode, StoppingRule};
 use crate::policy::By;
+use crate::report::page::Advice;
 use crate::report::table;
 
 /// How many of the regressed benchmarks a suggested command names.
 const MOST_BENCHMARKS_NAMED: usize = 3;
-
-pub(in crate::report) struct Advice {
-    pub text: String,
-    /// A command that the text leads up to, quoted for a shell.
-    pub command: Option<String>,
-}
 
 impl Advice {
     fn new(text: impl Into<String>) -> Self {

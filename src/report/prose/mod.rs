@@ -12,27 +12,19 @@ mod finding;
 mod growth;
 mod headline;
 
-pub(super) use advice::Advice;
 pub(super) use context::{about, legend, notes};
 pub(super) use finding::{overall_sentence, row_details, row_sentence};
 pub(super) use growth::{Trend, growth_sentence, name_of_growth, overheads_of_growth, span_of_growth};
 pub(super) use headline::Headline;
 
+pub(super) use super::page::Tone;
+
+use super::page::Advice;
 use super::table::{self, Table};
 use crate::compare::{Across, Comparison, Growth, Overall, Report, Verdict};
 
 /// How many findings the conclusion spells out. The table has the others.
 const MOST_FINDINGS: usize = 5;
-
-/// What kind of news something is, from the gravest down. Each format has its colour or mark for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tone {
-    /// It fails the gate.
-    Bad,
-    Warning,
-    Good,
-    Neutral,
-}
 
 impl Tone {
     pub fn of_row(row: &Comparison) -> Self {

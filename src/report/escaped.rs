@@ -75,20 +75,20 @@ fn is_active(character: char) -> bool {
 /// Passes JSON on with every `#` that follows another written as an escape. The values stay the same,
 /// and no runner's marker is left in the text.
 #[cfg(feature = "cli")]
-pub(crate) struct InertJson<W> {
+pub(crate) struct EscapedJson<W> {
     out: W,
     follows_hash: bool,
 }
 
 #[cfg(feature = "cli")]
-impl<W> InertJson<W> {
+impl<W> EscapedJson<W> {
     pub fn new(out: W) -> Self {
         Self { out, follows_hash: false }
     }
 }
 
 #[cfg(feature = "cli")]
-impl<W: std::io::Write> std::io::Write for InertJson<W> {
+impl<W: std::io::Write> std::io::Write for EscapedJson<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         let mut copied = 0;
         for index in memchr::memchr_iter(b'#', bytes) {
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn json_keeps_its_value_wherever_a_write_ends() {
         use std::io::Write;
-        let mut json = InertJson::new(Vec::new());
+        let mut json = EscapedJson::new(Vec::new());
         for part in ["\"#", "", "#[a] ##", "#[b]\""] {
             json.write_all(part.as_bytes()).unwrap();
         }

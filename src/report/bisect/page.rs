@@ -1,4 +1,4 @@
-//! What a bisection's report says, as plain text that is not yet laid out or escaped.
+//! The page of a bisection, which opens with the commit to blame.
 
 use crate::bisect::{Bisection, Conclusion, Culprit, Outcome};
 use crate::git::Commit;
@@ -7,44 +7,28 @@ use crate::model::SCORE;
 use crate::model::words::counted;
 use crate::process::command_line;
 use crate::report::figures::{self, Scale};
+use crate::report::grid::{Column, Listing};
 use crate::report::labels::qualifiers;
+use crate::report::page::{Advice, Block, Item, Page, Tone};
 use crate::report::prose;
 
 /// A longer range is given by its ends alone.
 const MOST_SUSPECTS_LISTED: usize = 10;
 
-pub(super) struct Words {
-    pub headline: String,
-    pub blames: Vec<Blame>,
-    /// What to do next, in a sentence or two.
-    pub advice: String,
-    pub next_command: Option<String>,
-    /// The hash, the outcome and the subject of each commit that was tried.
-    pub tested: Vec<[String; 3]>,
-    pub notes: Vec<String>,
-}
-
-/// One commit or range, and all that it did.
-pub(super) struct Blame {
-    pub title: String,
-    /// The commits of a range.
-    pub suspects: Vec<String>,
-    /// A sentence or two for each row that got worse.
-    pub effects: Vec<String>,
-}
-
-impl Words {
-    pub fn of(bisection: &Bisection) -> Self {
-        let (advice, next_command) = next_step(bisection);
-        Self {
-            headline: headline(bisection),
-            blames: by_suspects(bisection).values().map(|culprits| blame(culprits)).collect(),
-            advice,
-            next_command,
-            tested: bisection.tested.iter().map(|(commit, outcome)| tested(commit, *outcome)).collect(),
-            notes: bisection.notes.iter().map(|note| note.message().to_owned()).collect(),
-        }
-    }
+pub(super) fn page(bisection: &Bisection) -> Page {
+    let mut page = Page::new(headline(bisection), Tone::Neutral, headline(bisection));
+    page.body.extend(by_suspects(bisection).values().map(|culprits| blame(culprits)));
+    let listing = Listing {
+        title: "Commits that were tried".to_owned(),
+        columns: ["commit", "outcome", "subject"].map(Column::text).into(),
+        rows: bisection.tested.iter().map(|(commit, outcome)| tested(commit, *outcome)).collect(),
+    };
+    page.body.extend([
+        Block::Next(vec![next_step(bisection)]),
+        Block::Table { listing, is_folded: true },
+        Block::Notes(bisection.notes.iter().map(|note| note.message().to_owned()).collect()),
+    ]);
+    page
 }
 
 fn by_suspects(bisection: &Bisection) -> OrderedMap<&[Commit], Vec<&Culprit>> {
@@ -90,8 +74,8 @@ fn harm(bisection: &Bisection) -> String {
     format!("{} {}", counted(cases.len(), "benchmark"), if is_time { "slower" } else { "worse" })
 }
 
-/// `culprits` all have the same suspects, and there is at least one.
-fn blame(culprits: &[&Culprit]) -> Blame {
+/// One commit or range, and all that it did. `culprits` all have the same suspects, and there is at least one.
+fn blame(culprits: &[&Culprit]) -> Block {
     let first = culprits[0];
     let (mut title, suspects) = match &first.commits[..] {
         [commit] => (described(commit), Vec::new()),
@@ -103,7 +87,10 @@ fn blame(culprits: &[&Culprit]) -> Blame {
     if let Some(merge) = &first.merge {
         title += &format!(", merged in {}", merge.short_hash());
     }
-    Blame { title, suspects, effects: culprits.iter().map(|culprit| effect(culprit)).collect() }
+    let effects = culprits.iter().map(|culprit| effect(culprit));
+    let lists =
+        [suspects, effects.collect()].map(|texts| Block::List(texts.into_iter().map(Item::from).collect()));
+    Block::Finding(title, lists.into())
 }
 
 fn described(commit: &Commit) -> String {
@@ -131,13 +118,12 @@ fn effect(culprit: &Culprit) -> String {
     [vec![finding], prose::row_details(row)].concat().join(" ")
 }
 
-fn tested(commit: &Commit, outcome: Outcome) -> [String; 3] {
+fn tested(commit: &Commit, outcome: Outcome) -> Vec<String> {
     let outcome = if outcome == Outcome::Unbuildable { "does not build" } else { outcome.into() };
-    [commit.short_hash(), outcome, &commit.subject].map(str::to_owned)
+    [commit.short_hash(), outcome, &commit.subject].map(str::to_owned).into()
 }
 
-/// The advice, and the command that follows it.
-fn next_step(bisection: &Bisection) -> (String, Option<String>) {
+fn next_step(bisection: &Bisection) -> Advice {
     let folder = bisection.folder_of_the_ends.as_ref().map(|folder| folder.to_string_lossy());
     let show_the_ends = folder.map(|folder| command_line(["jmhstat", "gate", &folder]));
     let (advice, command) = match bisection.culprits.first() {
@@ -161,7 +147,7 @@ fn next_step(bisection: &Bisection) -> (String, Option<String>) {
             Some(format!("git log --patch {}", range_of(culprit))),
         ),
     };
-    (advice.to_owned(), command)
+    Advice { text: advice.to_owned(), command }
 }
 
 fn has_unbuildable_suspect(bisection: &Bisection, culprit: &Culprit) -> bool {

@@ -4,11 +4,13 @@
 //! given up first. If that is not enough, each row's name gets a line of its own above its figures. The
 //! overhead and the verdict are never given up.
 
-use super::{DIM, PLAIN, Page, style_of};
+use super::Layout;
+use super::page::text::{DIM, PLAIN, Terminal, style_of};
+use super::page::{Block, Tone};
 use crate::compare::Comparison;
 use crate::parallel;
 use crate::report::grid::{Column, Grid};
-use crate::report::prose::{self, Conclusion, Tone};
+use crate::report::prose::{self, Conclusion};
 use crate::report::table::{Field, Table};
 
 /// The fields that a narrow table does without, in the order in which they go.
@@ -33,8 +35,15 @@ struct Arrangement {
     has_names_above: bool,
 }
 
-/// Writes the table, and returns the fields that it had room for.
-pub(super) fn write(page: &mut Page, table: &Table<'_>, conclusion: &Conclusion<'_>) -> Vec<Field> {
+/// The table, and the legend for the fields that it had room for.
+pub(super) fn rows(table: &Table<'_>, conclusion: &Conclusion<'_>, layout: Layout) -> [Vec<Block>; 2] {
+    let mut terminal = Terminal::new(layout);
+    let fields = write(&mut terminal, table, conclusion);
+    let drawn = Vec::from_iter((!fields.is_empty()).then_some(terminal.out));
+    [vec![Block::Drawn(drawn)], vec![Block::Aside(prose::legend(table, &fields).join(" "))]]
+}
+
+fn write(page: &mut Terminal, table: &Table<'_>, conclusion: &Conclusion<'_>) -> Vec<Field> {
     let (mut rows, rest) = table.rows_by_attention();
     rows.extend(rest);
     if rows.is_empty() {
@@ -49,7 +58,6 @@ pub(super) fn write(page: &mut Page, table: &Table<'_>, conclusion: &Conclusion<
     let arrangement = arrange(&whole, cells[0].len() - fields.len(), &fields, page.layout.width);
     let grid = whole.select(&arrangement.indices).fit(page.layout.width);
 
-    page.blank_line();
     let head_style = page.styled(DIM);
     grid.head(&mut page.out, head_style);
     let mut previous_name = String::new();
@@ -72,7 +80,7 @@ pub(super) fn write(page: &mut Page, table: &Table<'_>, conclusion: &Conclusion<
 }
 
 fn write_figures(
-    page: &mut Page,
+    page: &mut Terminal,
     grid: &Grid,
     arrangement: &Arrangement,
     row: &Comparison,
