@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::group::{OrderedMap, group_by};
 use crate::model::SCORE;
 use crate::policy::{Limit, Options};
-use crate::stats::series::{self, Course, Levels, Machines};
+use crate::stats::series::{self, Course, LevelsUntilToday, Machines};
 
 /// The tracks of one suite and metric.
 pub(super) struct Group {
@@ -58,7 +58,7 @@ pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Res
             changes.add(
                 Scale::of_track(index, track),
                 &course,
-                &Levels::new(&course, costs, moved),
+                &LevelsUntilToday::new(&course, costs, moved),
                 still_runs,
             );
             lines.push((index, line(track, &course)));
@@ -66,7 +66,7 @@ pub(crate) fn analyse(history: History, options: &Options, is_gate: bool) -> Res
         if group.is_score {
             let (course, typical) = series::suite_course(&costs);
             let scale = suite_scale(group.suite, suite, suite_limits[group.suite]);
-            changes.add(scale, &course, &Levels::of_suite(&course, &typical), is_active);
+            changes.add(scale, &course, &LevelsUntilToday::of_suite(&course, &typical), is_active);
         }
     }
     lines.into_iter().for_each(|(index, line)| tracks[index].line = line);

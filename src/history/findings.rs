@@ -2,7 +2,7 @@
 //!
 //! A run is always an index into [`Findings::runs`], and a track one into [`Findings::tracks`].
 
-use super::{Order, Run, Series};
+use super::{HistoryRun, Order, Series};
 use crate::compare::{Interval, Outcome, Verdict};
 use crate::group::OrderedSet;
 use crate::model::{Direction, Note};
@@ -11,7 +11,7 @@ use crate::stats::series::{Kept, Shift, Step};
 use std::sync::Arc;
 
 pub(crate) struct Findings {
-    pub runs: Vec<Run>,
+    pub runs: Vec<HistoryRun>,
     pub order: Order,
     /// The name of each suite, where there are several.
     pub suites: Vec<Option<String>>,

@@ -8,14 +8,14 @@
 
 use super::analysis::{Group, suite_scale};
 use super::findings::{Change, Event, Gate, Row, Scale, Scope, Track};
-use super::{Flaw, Run, Suite, events};
+use super::{Flaw, HistoryRun, Suite, events};
 use crate::compare::{Outcome, Verdict, is_failing};
 use crate::group::OrderedSet;
 use crate::model::{Direction, Note, NoteCode, SCORE, words};
 use crate::policy::{Limit, Options};
 use crate::stats::series::{
-    FEWEST_EARLIER_RUNS, GROSS, GrossSlowdown, HeldOut, Pattern, Reading, Shift, Signal, gross_slowdown,
-    median,
+    FEWEST_EARLIER_RUNS, GROSS, GrossKind, GrossSlowdown, HeldOut, LatestReading, Shift, Signal,
+    gross_slowdown, median,
 };
 
 /// How many runs it takes before anything can regress.
@@ -28,7 +28,7 @@ const TOO_NOISY: f64 = 0.25;
 const PAUSES_UNTIL_RETIRED: usize = 3;
 
 pub(super) struct Context<'a> {
-    pub runs: &'a [Run],
+    pub runs: &'a [HistoryRun],
     pub suites: &'a [Suite],
     pub tracks: &'a [Track],
     pub suite_limits: &'a [Limit],
@@ -38,8 +38,8 @@ pub(super) struct Context<'a> {
 /// What the last run says alone, and what the last two say together.
 #[derive(Clone, Copy)]
 struct Readings {
-    last: Option<Reading>,
-    last_two: Option<Reading>,
+    last: Option<LatestReading>,
+    last_two: Option<LatestReading>,
 }
 
 pub(super) fn judge(
@@ -243,10 +243,11 @@ impl Context<'_> {
             |change: &Change| change.overhead.estimate > GROSS.exp_m1().max(change.limit.fraction);
         let is_doubtful =
             is_worse && verdict == Verdict::Untested && change.as_ref().is_some_and(is_far_worse);
-        let moved = readings.last_two.and_then(|Reading { signal, shift, is_level_new, .. }| match signal {
-            Signal::Level => is_level_new.then_some(Shift { after: shift.before, ..shift }),
-            Signal::Worse | Signal::Better => Some(shift),
-        });
+        let moved =
+            readings.last_two.and_then(|LatestReading { signal, shift, is_level_new, .. }| match signal {
+                Signal::Level => is_level_new.then_some(Shift { after: shift.before, ..shift }),
+                Signal::Worse | Signal::Better => Some(shift),
+            });
         let smallest_visible = smallest_visible.filter(|_| !has_too_few_digits);
         Row { change, moved, is_doubtful, is_tolerated, smallest_visible, ..self.row(scale.scope, verdict) }
     }
@@ -258,12 +259,12 @@ impl Context<'_> {
         if !change.exceeds_limit() {
             return row;
         }
-        let verdict = if pattern == Pattern::Unproved { Verdict::Untested } else { Verdict::Regressed };
+        let verdict = if pattern == GrossKind::Unproved { Verdict::Untested } else { Verdict::Regressed };
         Row {
             change: Some(change),
-            moved: (pattern == Pattern::Lasting).then_some(shift),
-            is_intermittent: pattern == Pattern::Intermittent,
-            is_doubtful: pattern == Pattern::Unproved,
+            moved: (pattern == GrossKind::Lasting).then_some(shift),
+            is_intermittent: pattern == GrossKind::Intermittent,
+            is_doubtful: pattern == GrossKind::Unproved,
             smallest_visible: row.smallest_visible,
             ..self.row(scale.scope, verdict)
         }
@@ -349,7 +350,7 @@ impl Context<'_> {
 
 /// The change that the last `held` runs show. It may have begun before them, so a track's `costs` are
 /// followed back to the last run that was nearer to the old level than to the new.
-fn latest_change(scale: Scale<'_>, costs: Option<&[f64]>, reading: Reading, held: usize) -> Change {
+fn latest_change(scale: Scale<'_>, costs: Option<&[f64]>, reading: LatestReading, held: usize) -> Change {
     let first_held = scale.runs.len() - held;
     let halfway = (reading.shift.before + reading.shift.after) / 2.0;
     let last_good = costs

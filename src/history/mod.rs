@@ -36,7 +36,7 @@ const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(18);
 
 /// Many runs, in order of time.
 pub(crate) struct History {
-    pub runs: Vec<Run>,
+    pub runs: Vec<HistoryRun>,
     pub order: Order,
     pub suites: Vec<Suite>,
     /// Why its latest run may not be the latest that was measured.
@@ -46,7 +46,7 @@ pub(crate) struct History {
 
 /// One execution of the benchmarks, such as a night's.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Run {
+pub(crate) struct HistoryRun {
     pub label: String,
     pub time: Option<DateTime>,
     pub commit: Option<String>,
@@ -56,7 +56,7 @@ pub(crate) struct Run {
     pub is_order_unknown: bool,
 }
 
-impl Run {
+impl HistoryRun {
     /// Whether both measured one commit at about one time or, where no commit is known, on one day.
     fn is_same_night(&self, other: &Self) -> bool {
         let times = self.time.zip(other.time);

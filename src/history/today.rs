@@ -1,7 +1,7 @@
 //! Collects the changes of each series, and weighs each by where its series stands today.
 
 use super::findings::{Change, Gravity, Scale, Standing, Track};
-use crate::stats::series::{Course, Kept, Levels, Shift};
+use crate::stats::series::{Course, Kept, LevelsUntilToday, Shift};
 
 #[derive(Default)]
 pub(super) struct Changes {
@@ -13,7 +13,7 @@ pub(super) struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, scale: Scale<'_>, course: &Course, levels: &Levels, still_runs: bool) {
+    pub fn add(&mut self, scale: Scale<'_>, course: &Course, levels: &LevelsUntilToday, still_runs: bool) {
         let today = levels.standing().map(|(range, shift)| scale.change(range[1], range, shift));
         let weighed = |change: Change, column: usize, shift: Shift| {
             let is_part_of_today = today.as_ref().is_some_and(|today| change.run >= today.run);

@@ -6,13 +6,13 @@
 use super::matrix::Matrix;
 use super::page::{Block, Item, Page};
 use super::prose::{self, Conclusion};
-use super::table::Table;
+use super::table::ComparisonTable;
 use super::{Layout, html, listings, markdown, text};
 use crate::compare::Report;
 use crate::policy::Format;
 
 pub(super) fn page(report: &Report, format: Format, layout: Layout) -> Page {
-    let table = Table::new(report);
+    let table = ComparisonTable::new(report);
     let conclusion = Conclusion::of(&table);
     let matrix = Matrix::of(&table);
     let mut page = Page::new(table.title(), conclusion.headline.tone, conclusion.headline.sentence());

@@ -5,14 +5,14 @@
 
 use super::escaped::within_a_line;
 use super::prose::{self, Conclusion, Finding, Tone};
-use super::table::Table;
+use super::table::ComparisonTable;
 use crate::compare::Report;
 
 /// GitHub shows ten annotations of each level from a step, and the verdict is one.
 pub(super) const SHOWN: usize = 9;
 
 pub(super) fn render(report: &Report) -> String {
-    let table = Table::new(report);
+    let table = ComparisonTable::new(report);
     let conclusion = Conclusion::of(&table);
     let level = match conclusion.headline.tone {
         _ if report.is_gate && !report.passed() => "error",

@@ -193,8 +193,8 @@ struct Comparison<'r> {
     unit: Option<&'r Unit>,
     better: Option<Direction>,
     #[serde(flatten)]
-    sides: Sides,
-    earlier: Option<Sides>,
+    sides: SamplesJson,
+    earlier: Option<SamplesJson>,
     change: Option<f64>,
     overhead: Option<Interval>,
     basis: &'static str,
@@ -221,11 +221,11 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             variant: &row.variant,
             unit: row.unit.as_ref(),
             better: row.better,
-            sides: Sides::new(row.base.as_deref(), row.candidate.as_deref()),
+            sides: SamplesJson::new(row.base.as_deref(), row.candidate.as_deref()),
             earlier: row
                 .earlier
                 .as_ref()
-                .map(|earlier| Sides::new(earlier.base.as_deref(), earlier.candidate.as_deref())),
+                .map(|earlier| SamplesJson::new(earlier.base.as_deref(), earlier.candidate.as_deref())),
             change: row.change,
             overhead: row.overhead,
             basis: match row.basis {
@@ -262,19 +262,19 @@ impl From<compare::AllocationChange> for Allocation {
 }
 
 #[derive(Serialize)]
-struct Sides {
-    base: Option<Side>,
-    candidate: Option<Side>,
+struct SamplesJson {
+    base: Option<SampleJson>,
+    candidate: Option<SampleJson>,
 }
 
-impl Sides {
+impl SamplesJson {
     fn new(base: Option<&compare::Sample>, candidate: Option<&compare::Sample>) -> Self {
-        Self { base: base.map(Side::from), candidate: candidate.map(Side::from) }
+        Self { base: base.map(SampleJson::from), candidate: candidate.map(SampleJson::from) }
     }
 }
 
 #[derive(Serialize)]
-struct Side {
+struct SampleJson {
     score: Option<f64>,
     error: Option<f64>,
     count: Option<u64>,
@@ -284,7 +284,7 @@ struct Side {
     environment: Option<usize>,
 }
 
-impl From<&compare::Sample> for Side {
+impl From<&compare::Sample> for SampleJson {
     fn from(sample: &compare::Sample) -> Self {
         let &compare::Sample { score, error, count, forks, approximate, geometric_mean, environment, .. } =
             sample;

@@ -6,7 +6,7 @@
 use super::escaped::{printable, within_a_line};
 use super::labels;
 use super::prose::{self, Conclusion};
-use super::table::Table;
+use super::table::ComparisonTable;
 use crate::compare::{Comparison, Growth, Outcome, Report, Verdict};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
@@ -22,7 +22,7 @@ pub(super) struct Case {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let table = Table::new(report);
+    let table = ComparisonTable::new(report);
     let conclusion = Conclusion::of(&table);
     let mut cases: Vec<Case> = report.comparisons.iter().map(|row| case_of_row(&table, row)).collect();
     for overall in &report.overall {
@@ -58,7 +58,7 @@ fn class_and_method(benchmark: &str) -> (&str, &str) {
     benchmark.rsplit_once('.').unwrap_or(("jmh", benchmark))
 }
 
-fn case_of_row(table: &Table<'_>, row: &Comparison) -> Case {
+fn case_of_row(table: &ComparisonTable<'_>, row: &Comparison) -> Case {
     let (class, method) = class_and_method(row.benchmark());
     let element = match row.verdict {
         Verdict::Failed if row.fails => Some("error"),
@@ -75,7 +75,7 @@ fn case_of_row(table: &Table<'_>, row: &Comparison) -> Case {
     }
 }
 
-fn case_of_growth(table: &Table<'_>, growth: &Growth) -> Case {
+fn case_of_growth(table: &ComparisonTable<'_>, growth: &Growth) -> Case {
     let (class, method) = class_and_method(&growth.subject.id.benchmark);
     let qualifiers = labels::qualifiers(&growth.subject, &growth.metric);
     Case {

@@ -3,7 +3,7 @@
 //! Each is a [`Listing`] of plain cells, and has no rows where the report has nothing of its kind.
 
 use super::grid::{Column, Listing};
-use super::table::{self, Field, Table};
+use super::table::{self, ComparisonTable, Field};
 use super::{figures, prose};
 use crate::compare::{Growth, Interval, Overall, Report, SCORE, Step, Verdict};
 use foldhash::HashSet;
@@ -21,7 +21,7 @@ fn telling_overalls(report: &Report) -> Vec<&Overall> {
     telling.collect()
 }
 
-pub(super) fn overall(table: &Table<'_>) -> Listing {
+pub(super) fn overall(table: &ComparisonTable<'_>) -> Listing {
     let report = table.report;
     let worse =
         report.comparisons.iter().filter(|row| matches!(row.verdict, Verdict::Regressed | Verdict::Suspect));
@@ -55,7 +55,7 @@ fn estimate_and_range(interval: Interval) -> [String; 2] {
     [figures::percent(interval.estimate), figures::bounds(interval)]
 }
 
-pub(super) fn steps(table: &Table<'_>) -> Listing {
+pub(super) fn steps(table: &ComparisonTable<'_>) -> Listing {
     let mut columns = table.labels.columns();
     columns.extend([Column::text("step"), Column::number("adds"), table.column(Field::Range)]);
     let steps = table.report.steps.iter().filter(|step| &*step.metric == SCORE);
@@ -66,19 +66,19 @@ pub(super) fn steps(table: &Table<'_>) -> Listing {
     }
 }
 
-fn step_cells(table: &Table<'_>, step: &Step) -> Vec<String> {
+fn step_cells(table: &ComparisonTable<'_>, step: &Step) -> Vec<String> {
     let mut cells = table.labels.cells(&step.subject, &step.metric);
     cells.push(format!("{} over {}", step.variant, step.from));
     cells.extend(estimate_and_range(step.overhead));
     cells
 }
 
-pub(super) fn growth(table: &Table<'_>) -> Listing {
+pub(super) fn growth(table: &ComparisonTable<'_>) -> Listing {
     listing_of_growth(table, "Whether the overhead grows", table.report.growth.iter())
 }
 
 /// The same for a format that cannot fold a long table away. Of many rows, it keeps those that show a change.
-pub(super) fn brief_growth(table: &Table<'_>) -> Listing {
+pub(super) fn brief_growth(table: &ComparisonTable<'_>) -> Listing {
     if table.report.growth.len() <= BRIEF_ROWS {
         return growth(table);
     }
@@ -91,7 +91,11 @@ pub(super) fn brief_growth(table: &Table<'_>) -> Listing {
     )
 }
 
-fn listing_of_growth<'r>(table: &Table<'r>, title: &str, rows: impl Iterator<Item = &'r Growth>) -> Listing {
+fn listing_of_growth<'r>(
+    table: &ComparisonTable<'r>,
+    title: &str,
+    rows: impl Iterator<Item = &'r Growth>,
+) -> Listing {
     let columns = vec![
         Column::text("benchmark"),
         Column::text("when going"),
@@ -107,7 +111,7 @@ fn listing_of_growth<'r>(table: &Table<'r>, title: &str, rows: impl Iterator<Ite
     }
 }
 
-fn growth_cells(table: &Table<'_>, growth: &Growth) -> Vec<String> {
+fn growth_cells(table: &ComparisonTable<'_>, growth: &Growth) -> Vec<String> {
     let verdict = match prose::Trend::of(growth) {
         _ if growth.fails => "GROWS",
         prose::Trend::Unclear => "too noisy to tell",

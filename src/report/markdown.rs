@@ -3,11 +3,11 @@
 use super::page::Block;
 use super::page::markdown::{escape, head, line};
 use super::prose::{self, Conclusion};
-use super::table::{self, Field, Table};
+use super::table::{self, ComparisonTable, Field};
 use crate::compare::Comparison;
 
 /// The flagged rows, and then the legend and the other rows.
-pub(super) fn rows(table: &Table<'_>, conclusion: &Conclusion<'_>) -> [Vec<Block>; 2] {
+pub(super) fn rows(table: &ComparisonTable<'_>, conclusion: &Conclusion<'_>) -> [Vec<Block>; 2] {
     let fields: Vec<Field> = table.fields().into_iter().filter(|field| *field != Field::Remark).collect();
     let drawn = |rows: &[&Comparison]| {
         let mut lines =
@@ -25,7 +25,7 @@ pub(super) fn rows(table: &Table<'_>, conclusion: &Conclusion<'_>) -> [Vec<Block
 }
 
 /// `fields` end with the verdict, which takes the remark into its own cell.
-fn row_line(table: &Table<'_>, fields: &[Field], row: &Comparison, has_details: bool) -> String {
+fn row_line(table: &ComparisonTable<'_>, fields: &[Field], row: &Comparison, has_details: bool) -> String {
     let mut cells: Vec<String> = table.cells(fields, row).iter().map(|cell| escape(cell)).collect();
     if has_details {
         cells[0].extend(

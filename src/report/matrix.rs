@@ -8,7 +8,7 @@ use super::figures::{self, Scale};
 use super::grid::{Column, Listing};
 use super::labels::{Facet, Labels};
 use super::page::{Crosstab, Tone};
-use super::table::{self, Field, Table};
+use super::table::{self, ComparisonTable, Field};
 use crate::compare::{Across, Comparison, Growth, Subject, Verdict};
 use crate::group::{OrderedSet, group_by};
 use crate::model::words::counted;
@@ -42,7 +42,7 @@ pub(super) struct Line<'r> {
 }
 
 pub(super) struct Matrix<'t, 'r> {
-    table: &'t Table<'r>,
+    table: &'t ComparisonTable<'r>,
     /// What tells the lines apart.
     pub labels: Labels<'r>,
     pub places: Vec<Place<'r>>,
@@ -51,7 +51,7 @@ pub(super) struct Matrix<'t, 'r> {
 
 impl<'t, 'r> Matrix<'t, 'r> {
     /// `None` where no benchmark was compared in more than one place.
-    pub fn of(table: &'t Table<'r>) -> Option<Self> {
+    pub fn of(table: &'t ComparisonTable<'r>) -> Option<Self> {
         let rows = &table.report.comparisons;
         let threads = table.report.growth.iter().find_map(|growth| facet_of_threads(table, growth));
         if threads.is_none() && !table.labels.varies_in(&Facet::Condition) {
@@ -145,7 +145,7 @@ fn mark(row: &Comparison) -> Option<(&'static str, &'static str)> {
 }
 
 /// The facet that holds the number of threads of a growth with threads.
-pub(super) fn facet_of_threads<'r>(table: &Table<'r>, growth: &'r Growth) -> Option<Facet<'r>> {
+pub(super) fn facet_of_threads<'r>(table: &ComparisonTable<'r>, growth: &'r Growth) -> Option<Facet<'r>> {
     if growth.across != Across::Threads {
         return None;
     }

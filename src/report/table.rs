@@ -37,7 +37,7 @@ pub(super) enum Field {
     Remark,
 }
 
-pub(super) struct Table<'r> {
+pub(super) struct ComparisonTable<'r> {
     pub report: &'r Report,
     pub labels: Labels<'r>,
     /// The unit of every row, if they all have the same.
@@ -46,7 +46,7 @@ pub(super) struct Table<'r> {
     pub has_both_bases: bool,
 }
 
-impl<'r> Table<'r> {
+impl<'r> ComparisonTable<'r> {
     pub fn new(report: &'r Report) -> Self {
         let rows = &report.comparisons;
         let mut scales = rows.iter().filter(|row| row.unit.is_some()).map(Scale::of);

@@ -11,7 +11,7 @@ use crate::compare::Comparison;
 use crate::parallel;
 use crate::report::grid::{Column, Grid};
 use crate::report::prose::{self, Conclusion};
-use crate::report::table::{Field, Table};
+use crate::report::table::{ComparisonTable, Field};
 
 /// The fields that a narrow table does without, in the order in which they go.
 const DISPENSABLE: [&[Field]; 7] = [
@@ -36,14 +36,18 @@ struct Arrangement {
 }
 
 /// The table, and the legend for the fields that it had room for.
-pub(super) fn rows(table: &Table<'_>, conclusion: &Conclusion<'_>, layout: Layout) -> [Vec<Block>; 2] {
+pub(super) fn rows(
+    table: &ComparisonTable<'_>,
+    conclusion: &Conclusion<'_>,
+    layout: Layout,
+) -> [Vec<Block>; 2] {
     let mut terminal = Terminal::new(layout);
     let fields = write(&mut terminal, table, conclusion);
     let drawn = Vec::from_iter((!fields.is_empty()).then_some(terminal.out));
     [vec![Block::Drawn(drawn)], vec![Block::Aside(prose::legend(table, &fields).join(" "))]]
 }
 
-fn write(page: &mut Terminal, table: &Table<'_>, conclusion: &Conclusion<'_>) -> Vec<Field> {
+fn write(page: &mut Terminal, table: &ComparisonTable<'_>, conclusion: &Conclusion<'_>) -> Vec<Field> {
     let (mut rows, rest) = table.rows_by_attention();
     rows.extend(rest);
     if rows.is_empty() {

@@ -112,9 +112,9 @@ fn text_stays_text_in_csv() {
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let column = reader.headers().unwrap().iter().position(|head| head == "param:label").unwrap();
     let labels = reader.into_records().map(|row| row.unwrap()[column].to_owned());
-    let inert =
+    let escaped =
         |value: &str| if value.starts_with(['=', '@']) { format!("'{value}") } else { spelled(value) };
-    assert_eq!(labels.collect::<Vec<_>>(), AWKWARD.map(inert));
+    assert_eq!(labels.collect::<Vec<_>>(), AWKWARD.map(escaped));
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Adds the runs to a history one by one, and keeps account of those that went wrong.
 
-use super::jobs::{Job, jobs};
+use super::jobs::{CiJob, jobs};
 use super::ledger::{Ledger, Observation};
-use super::{Contents, MOST_SERIES, MOST_VALUES, Source, data_js, table, too_many};
+use super::{Contents, MOST_SERIES, MOST_VALUES, RunSource, data_js, table, too_many};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{OrderedMap, OrderedSet};
-use crate::history::{Flaw, History, Order, Run, Suite};
+use crate::history::{Flaw, History, HistoryRun, Order, Suite};
 use crate::model::{Note, NoteCode, words};
 use std::path::PathBuf;
 
@@ -17,10 +17,10 @@ const MOST_RUNS_IN_A_NIGHT: usize = 64;
 
 /// A history, while its runs are being added.
 #[derive(Default)]
-pub(super) struct Builder<'a> {
+pub(super) struct HistoryBuilder<'a> {
     suites: OrderedMap<Option<&'a str>, (Ledger<'a>, data_js::Subjects<'a>)>,
     /// Every run but the copies, in order.
-    sources: Vec<&'a Source<'a>>,
+    sources: Vec<&'a RunSource<'a>>,
     values: usize,
     /// The labels of the runs without results, each with the reason.
     lost: Vec<(&'a str, Error)>,
@@ -31,18 +31,18 @@ pub(super) struct Builder<'a> {
 }
 
 /// A job, with the suite in which it was found.
-struct Found<'b, 'a> {
+struct JobOfSuite<'b, 'a> {
     suite: Option<&'a str>,
     ledger: &'b Ledger<'a>,
-    job: Job,
+    job: CiJob,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> HistoryBuilder<'a> {
     pub fn new(notes: Vec<Note>, doubts: Vec<String>) -> Self {
         Self { notes, doubts, ..Self::default() }
     }
 
-    pub fn add(&mut self, source: &'a Source<'a>, contents: Result<Contents<'a>>) -> Result<()> {
+    pub fn add(&mut self, source: &'a RunSource<'a>, contents: Result<Contents<'a>>) -> Result<()> {
         let (ledger, spellings) = self.suites.entry(source.suite.as_deref()).or_default();
         match contents.map(|contents| numbered(contents, ledger, spellings)) {
             Ok((observations, _))
@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Takes a run that has no place. It is harmless only as a copy of one that has, as `latest.json` often is.
-    pub fn add_unplaced(&mut self, source: &'a Source<'a>, contents: Result<Contents<'a>>) {
+    pub fn add_unplaced(&mut self, source: &'a RunSource<'a>, contents: Result<Contents<'a>>) {
         let (ledger, spellings) = self.suites.entry(None).or_default();
         let observations = contents.map(|contents| numbered(contents, ledger, spellings).0);
         let is_copy = observations.is_ok_and(|observations| ledger.original_of(&observations).is_some());
@@ -84,9 +84,9 @@ impl<'a> Builder<'a> {
         for (&suite, (ledger, _)) in &self.suites {
             let mut jobs = jobs(ledger);
             if jobs.is_empty() && !ledger.lost.is_empty() {
-                jobs.push(Job { name: None, columns: Vec::new() });
+                jobs.push(CiJob { name: None, columns: Vec::new() });
             }
-            found.extend(jobs.into_iter().map(|job| Found { suite, ledger, job }));
+            found.extend(jobs.into_iter().map(|job| JobOfSuite { suite, ledger, job }));
         }
         check_size(&found)?;
         let (mut runs, run_at) = self.timeline(&found);
@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The runs, and the one that each source is part of. Jobs that ran in one night share a run.
-    fn timeline(&self, jobs: &[Found<'_, 'a>]) -> (Vec<Run>, Vec<usize>) {
+    fn timeline(&self, jobs: &[JobOfSuite<'_, 'a>]) -> (Vec<HistoryRun>, Vec<usize>) {
         let mut job_at = vec![None; self.sources.len()];
         for (index, found) in jobs.iter().enumerate() {
             found
@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
         }
         // For each job, the first run that it can still take part in.
         let mut next_runs = vec![0; jobs.len()];
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<HistoryRun> = Vec::new();
         let run_at = self.sources.iter().zip(job_at).map(|(source, job)| {
             let open =
                 job.map_or(if jobs.len() > 1 { 0 } else { runs.len() }, |job| next_runs[job])..runs.len();
@@ -156,8 +156,8 @@ impl<'a> Builder<'a> {
     }
 }
 
-impl Found<'_, '_> {
-    fn suite(&self, run_at: &[usize], runs: &mut [Run], notes: &mut Vec<Note>) -> Suite {
+impl JobOfSuite<'_, '_> {
+    fn suite(&self, run_at: &[usize], runs: &mut [HistoryRun], notes: &mut Vec<Note>) -> Suite {
         let columns = Vec::from_iter(self.job.columns.iter().map(|&column| &self.ledger.columns[column]));
         let mut ties = Vec::new();
         let mut start = 0;
@@ -171,7 +171,7 @@ impl Found<'_, '_> {
         // A run without results does not say whose it is, unless its name does.
         let last = columns.last().map(|column| (run_at[column.position], column.source));
         let is_own =
-            |lost: &Source<'_>| lost.job.is_empty() || last.is_none_or(|(_, last)| last.job == lost.job);
+            |lost: &RunSource<'_>| lost.job.is_empty() || last.is_none_or(|(_, last)| last.job == lost.job);
         let lost =
             self.ledger.lost.iter().rfind(|(_, lost)| is_own(lost)).map(|(position, _)| run_at[*position]);
         let names = Vec::from_iter(self.suite.into_iter().chain(self.job.name.as_deref()));
@@ -206,15 +206,15 @@ fn numbered<'a>(
 
 /// Whether a run with the same values as `first` is that run again. On another night, a benchmark that is
 /// steady or printed with few digits may well repeat itself.
-fn is_copy(source: &Source<'_>, first: &Source<'_>) -> bool {
+fn is_copy(source: &RunSource<'_>, first: &RunSource<'_>) -> bool {
     let is_same_moment = source.run.commit.is_some() || source.run.time == first.run.time;
     source.job == first.job && is_same_moment && source.run.is_same_night(&first.run)
 }
 
 /// Each benchmark takes room in each run of its job, whether it has a value there or not.
-fn check_size(jobs: &[Found<'_, '_>]) -> Result<()> {
+fn check_size(jobs: &[JobOfSuite<'_, '_>]) -> Result<()> {
     let (mut series, mut values) = (0, 0);
-    for Found { ledger, job, .. } in jobs {
+    for JobOfSuite { ledger, job, .. } in jobs {
         let cells = job.columns.iter().flat_map(|&column| &ledger.columns[column].cells);
         let subjects = OrderedSet::from_iter(cells.map(|cell| cell.subject)).len();
         series += subjects;

@@ -4,10 +4,10 @@
 //! in two passes. The first finds the runs and leaves their benchmarks as text. The second parses each
 //! run's benchmarks, on several processors, and a name is taken apart only when it is first seen.
 
-use super::ledger::{Kind, Ledger, Observation};
+use super::ledger::{Ledger, Observation, ObservationKind};
 use super::{MOST_RUNS, MOST_SERIES, whole_json};
 use crate::error::{Error, ErrorKind, Result};
-use crate::history::{Run, Subject};
+use crate::history::{HistoryRun, Subject};
 use crate::model::{Direction, Identity, Measurement, Mode, Params, SCORE, Unit, tidy};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
@@ -41,7 +41,7 @@ struct Data<'a> {
 
 #[derive(Deserialize)]
 struct RawEntry<'a> {
-    commit: Option<Commit>,
+    commit: Option<RawCommit>,
     /// In milliseconds since 1970.
     date: Option<f64>,
     tool: Option<String>,
@@ -50,13 +50,13 @@ struct RawEntry<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Commit {
+struct RawCommit {
     id: Option<String>,
     url: Option<String>,
 }
 
 /// One run of one suite, whose benchmarks have yet to be parsed.
-pub(super) struct Entry<'a> {
+pub(super) struct RecordedEntry<'a> {
     file: &'a DataFile,
     benches: Option<&'a RawValue>,
     stated_direction: Option<Direction>,
@@ -87,7 +87,7 @@ pub(super) struct Spelling<'a> {
 }
 
 /// The runs of one suite.
-type Runs<'a> = Vec<(Run, Entry<'a>)>;
+type Runs<'a> = Vec<(HistoryRun, RecordedEntry<'a>)>;
 
 /// The number that each spelling's subject has in a ledger.
 #[derive(Default)]
@@ -154,8 +154,13 @@ impl DataFile {
         Ok(suites.collect())
     }
 
-    fn run<'a>(&'a self, index: usize, entry: RawEntry<'a>, repository: Option<&str>) -> (Run, Entry<'a>) {
-        let Commit { id: commit, url } = entry.commit.unwrap_or_default();
+    fn run<'a>(
+        &'a self,
+        index: usize,
+        entry: RawEntry<'a>,
+        repository: Option<&str>,
+    ) -> (HistoryRun, RecordedEntry<'a>) {
+        let RawCommit { id: commit, url } = entry.commit.unwrap_or_default();
         let instant = entry.date.and_then(|date| Timestamp::from_millisecond(date as i64).ok());
         let time = instant.map(|instant| TimeZone::UTC.to_datetime(instant));
         let start = time.map_or_else(|| format!("run-{}", index + 1), |time| time.date().to_string());
@@ -169,8 +174,8 @@ impl DataFile {
             _ => None,
         };
         (
-            Run { label, time, commit, url, ..Run::default() },
-            Entry { file: self, benches: entry.benches, stated_direction },
+            HistoryRun { label, time, commit, url, ..HistoryRun::default() },
+            RecordedEntry { file: self, benches: entry.benches, stated_direction },
         )
     }
 
@@ -188,7 +193,7 @@ impl DataFile {
     }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> RecordedEntry<'a> {
     pub fn observe(&self) -> Result<Vec<(Spelling<'a>, Observation)>> {
         let json = self.benches.map_or("[]", RawValue::get);
         let AtMost::<RawBench<'a>, MOST_SERIES>(benches) =
@@ -210,8 +215,12 @@ impl<'a> RawBench<'a> {
         let value = self.value.as_f64().or_else(|| self.value.as_str()?.trim().parse().ok());
         let value = value.and_then(Measurement::usable).filter(|&value| value >= 0.0);
         let failure = value.is_none().then(|| format!("its score is {}", self.value));
-        let kind =
-            Kind { unit: Some(unit), stated_direction, environment: None, is_vague: threads.is_none() };
+        let kind = ObservationKind {
+            unit: Some(unit),
+            stated_direction,
+            environment: None,
+            is_vague: threads.is_none(),
+        };
         (spelling, Observation { value, rounding: 0.0, failure, kind })
     }
 }

@@ -43,7 +43,7 @@ const SPREAD_OF_A_WRONG_READING: i64 = 100;
 
 /// A date, and where it stands in its name.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Found {
+pub(super) struct DateInName {
     pub time: DateTime,
     pub span: Range<usize>,
 }
@@ -72,7 +72,7 @@ pub(super) fn month(word: &str) -> Option<i8> {
     (1..).zip(MONTHS).find(|(_, month)| word.len() >= 3 && month.starts_with(&word)).map(|(number, _)| number)
 }
 
-fn find(pattern: &Regex, name: &str, from: usize) -> Option<Found> {
+fn find(pattern: &Regex, name: &str, from: usize) -> Option<DateInName> {
     let found = pattern.captures_at(name, from)?;
     let date = found.name("date")?;
     let read = || {
@@ -86,13 +86,13 @@ fn find(pattern: &Regex, name: &str, from: usize) -> Option<Found> {
             Date::new(year, found["month"].parse().ok().or_else(|| month(&found["month"]))?, day).ok()?;
         let time = day.to_datetime(Time::new(hour, minute, second, nanoseconds.unwrap_or(0)).ok()?);
         let end = if found.name("hour").is_some() { found.get_match().end() } else { date.end() };
-        Some(Found { time, span: date.start()..end })
+        Some(DateInName { time, span: date.start()..end })
     };
     read().or_else(|| find(pattern, name, date.start() + 1))
 }
 
 /// Looks in the last part of a path first, so that `2023-01/2023-01-26` is not read from its start.
-fn find_in_path(patterns: &[Regex], path: &str) -> Option<Found> {
+fn find_in_path(patterns: &[Regex], path: &str) -> Option<DateInName> {
     let starts = path.rmatch_indices('/').map(|(slash, _)| slash).chain([0]);
     starts
         .flat_map(|start| patterns.iter().map(move |pattern| (pattern, start)))
@@ -114,8 +114,8 @@ pub(super) fn has_part_of_a_date(name: &str) -> bool {
 }
 
 /// The date in each name.
-pub(super) fn dates(names: &[&str]) -> Result<Vec<Option<Found>>> {
-    let mut dates: Vec<Option<Found>> = names.iter().map(|name| find_in_path(&*CLEAR, name)).collect();
+pub(super) fn dates(names: &[&str]) -> Result<Vec<Option<DateInName>>> {
+    let mut dates: Vec<Option<DateInName>> = names.iter().map(|name| find_in_path(&*CLEAR, name)).collect();
     if dates.iter().all(Option::is_some) {
         return Ok(dates);
     }
@@ -126,7 +126,7 @@ pub(super) fn dates(names: &[&str]) -> Result<Vec<Option<Found>>> {
         let read = |layout| {
             open.iter().map(|&index| find_in_path(std::slice::from_ref(layout), names[index])).collect()
         };
-        let mut readings: Vec<Vec<Found>> = shape.iter().filter_map(read).collect();
+        let mut readings: Vec<Vec<DateInName>> = shape.iter().filter_map(read).collect();
         let shortest = readings.iter().map(|reading| days_spanned(reading)).min().unwrap_or(0);
         readings.retain(|reading| days_spanned(reading) <= SPREAD_OF_A_WRONG_READING * shortest);
         let Some((one, others)) = readings.split_first() else { continue };
@@ -145,7 +145,7 @@ pub(super) fn dates(names: &[&str]) -> Result<Vec<Option<Found>>> {
     Ok(dates)
 }
 
-fn days_spanned(reading: &[Found]) -> i64 {
+fn days_spanned(reading: &[DateInName]) -> i64 {
     let times = || reading.iter().map(|found| found.time);
     times().max().zip(times().min()).map_or(0, |(last, first)| last.duration_since(first).as_hours() / 24) + 1
 }

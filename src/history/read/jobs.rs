@@ -6,7 +6,7 @@
 //! also begins a strand, but there the old one ends. So strands are jobs of their own only where they run side
 //! by side, and are otherwise joined end to end.
 
-use super::ledger::{Column, Ledger};
+use super::ledger::{Ledger, RunColumn};
 use super::results::{Setups, feature_release};
 use crate::group::OrderedSet;
 use crate::model::Environment;
@@ -19,7 +19,7 @@ const MOST_SIDE_BY_SIDE: usize = 256;
 const FEWEST_TURNS: usize = 2;
 
 /// The runs that one job measured, as indices of the ledger's columns.
-pub(super) struct Job {
+pub(super) struct CiJob {
     /// What tells it from the others, if there are any.
     pub name: Option<String>,
     pub columns: Vec<usize>,
@@ -34,7 +34,7 @@ struct Strand<'a> {
     latest: Measured,
 }
 
-pub(super) fn jobs(ledger: &Ledger<'_>) -> Vec<Job> {
+pub(super) fn jobs(ledger: &Ledger<'_>) -> Vec<CiJob> {
     let mut jobs: Vec<Strand<'_>> = Vec::new();
     for strand in strands(ledger) {
         let open = (0..jobs.len()).rev().take(MOST_SIDE_BY_SIDE);
@@ -56,7 +56,7 @@ pub(super) fn jobs(ledger: &Ledger<'_>) -> Vec<Job> {
     let names = names(&jobs, ledger);
     jobs.into_iter()
         .zip(names)
-        .map(|(job, name)| Job { name, columns: job.columns.into_iter().collect() })
+        .map(|(job, name)| CiJob { name, columns: job.columns.into_iter().collect() })
         .collect()
 }
 
@@ -143,7 +143,7 @@ fn shared(
 
 impl Strand<'_> {
     /// Whether it takes turns with `job`, or mostly runs in the same nights.
-    fn runs_beside(&self, job: &Self, columns: &[Column<'_>]) -> bool {
+    fn runs_beside(&self, job: &Self, columns: &[RunColumn<'_>]) -> bool {
         let pairs = self.columns.iter().zip(self.columns.iter().skip(1));
         let turns = pairs.filter(|&(&from, &to)| job.columns.range(from..to).next().is_some());
         let in_one_night = self.columns.iter().filter(|&&own| {

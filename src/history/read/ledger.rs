@@ -3,7 +3,7 @@
 //! A long history is far too large to hold as it was read. So each run is reduced to a column of numbers as
 //! soon as it arrives, and the names and environments that recur are kept once.
 
-use super::Source;
+use super::RunSource;
 use crate::group::OrderedSet;
 use crate::history::{Flaw, Subject};
 use crate::model::{Direction, Environment, Unit};
@@ -17,12 +17,12 @@ pub(super) struct Observation {
     /// How far the logarithm of the value may be off because it was printed with few digits.
     pub rounding: f64,
     pub failure: Option<String>,
-    pub kind: Kind,
+    pub kind: ObservationKind,
 }
 
 /// What an observation usually shares with the one before it.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Kind {
+pub(super) struct ObservationKind {
     pub unit: Option<Unit>,
     pub stated_direction: Option<Direction>,
     pub environment: Option<Arc<Environment>>,
@@ -31,7 +31,7 @@ pub(super) struct Kind {
 }
 
 /// An observation, with its subject and its kind given by their numbers in the ledger.
-pub(super) struct Cell {
+pub(super) struct StoredObservation {
     pub subject: u32,
     pub kind: u32,
     /// NaN where there is no usable value.
@@ -40,12 +40,12 @@ pub(super) struct Cell {
 }
 
 /// One run that has results.
-pub(super) struct Column<'a> {
-    pub source: &'a Source<'a>,
+pub(super) struct RunColumn<'a> {
+    pub source: &'a RunSource<'a>,
     /// How many runs of any suite came before it.
     pub position: usize,
     pub flaw: Option<Flaw>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<StoredObservation>,
     /// By the number of the subject.
     pub failures: HashMap<u32, String>,
 }
@@ -53,10 +53,10 @@ pub(super) struct Column<'a> {
 #[derive(Default)]
 pub(super) struct Ledger<'a> {
     pub subjects: OrderedSet<Subject>,
-    pub kinds: OrderedSet<Kind>,
-    pub columns: Vec<Column<'a>>,
+    pub kinds: OrderedSet<ObservationKind>,
+    pub columns: Vec<RunColumn<'a>>,
     /// The runs without results, each after its position.
-    pub lost: Vec<(usize, &'a Source<'a>)>,
+    pub lost: Vec<(usize, &'a RunSource<'a>)>,
     /// The latest column with each digest of values.
     digests: HashMap<u64, usize>,
 }
@@ -68,7 +68,7 @@ impl<'a> Ledger<'a> {
     }
 
     /// The latest run that has the very same values.
-    pub fn original_of(&self, observations: &[(u32, Observation)]) -> Option<&'a Source<'a>> {
+    pub fn original_of(&self, observations: &[(u32, Observation)]) -> Option<&'a RunSource<'a>> {
         self.digests.get(&self.digest(observations)).map(|&column| self.columns[column].source)
     }
 
@@ -81,13 +81,13 @@ impl<'a> Ledger<'a> {
 
     pub fn add(
         &mut self,
-        source: &'a Source<'a>,
+        source: &'a RunSource<'a>,
         position: usize,
         flaw: Option<Flaw>,
         observations: Vec<(u32, Observation)>,
     ) {
         self.digests.insert(self.digest(&observations), self.columns.len());
-        let mut column = Column {
+        let mut column = RunColumn {
             source,
             position,
             flaw,
@@ -103,7 +103,7 @@ impl<'a> Ledger<'a> {
                 .filter(|&previous| self.kinds[previous as usize] == kind);
             let kind = previous.unwrap_or_else(|| self.kinds.insert_full(kind).0 as u32);
             let value = value.filter(|_| failure.is_none()).unwrap_or(f64::NAN);
-            column.cells.push(Cell { subject, kind, value, rounding });
+            column.cells.push(StoredObservation { subject, kind, value, rounding });
             column.failures.extend(failure.map(|failure| (subject, failure)));
         }
         self.columns.push(column);

@@ -19,16 +19,16 @@ mod table;
 pub(super) use names::HASH_LENGTHS;
 pub(super) use results::{open, with_variants_as_parameters};
 
-use super::{History, Order, Run};
+use super::{History, HistoryRun, Order};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::OrderedSet;
 use crate::model::{Note, Results, SCORE, words};
 use crate::parallel;
 use crate::read::Reader;
-use builder::Builder;
+use builder::HistoryBuilder;
 use data_js::DataFile;
 use ledger::Observation;
-use order::Listing;
+use order::RunList;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -64,8 +64,8 @@ struct Inputs {
 }
 
 /// One run of one suite, before it is read.
-struct Source<'a> {
-    run: Run,
+struct RunSource<'a> {
+    run: HistoryRun,
     /// The same for runs whose order is unknown.
     rank: usize,
     suite: Option<String>,
@@ -77,7 +77,7 @@ struct Source<'a> {
 enum Content<'a> {
     Files(Vec<PathBuf>),
     Piped(&'a Results),
-    DataJs(data_js::Entry<'a>),
+    DataJs(data_js::RecordedEntry<'a>),
 }
 
 enum Contents<'a> {
@@ -95,7 +95,7 @@ pub(crate) fn read(arguments: &[PathBuf], metrics: &[String], suites: &[String])
 
     let mut notes = Vec::new();
     let listing = inputs.listing(suites, &mut notes)?;
-    let mut builder = Builder::new(notes, listing.doubts);
+    let mut builder = HistoryBuilder::new(notes, listing.doubts);
     for batch in listing.sources.chunks(BATCH) {
         let contents = parallel::map(batch.iter().collect(), |source| source.content.read(&metrics));
         batch.iter().zip(contents).try_for_each(|(source, contents)| builder.add(source, contents))?;
@@ -171,7 +171,7 @@ impl Inputs {
     }
 
     /// Every run, in order.
-    fn listing(&self, wanted_suites: &[String], notes: &mut Vec<Note>) -> Result<Listing<'_>> {
+    fn listing(&self, wanted_suites: &[String], notes: &mut Vec<Note>) -> Result<RunList<'_>> {
         let mut recorded = self.recorded_sources(wanted_suites)?;
         let mut listing = order::list(&self.paths, &self.directories, notes)?;
         if recorded.iter().any(|source| source.run.time.is_none()) {
@@ -191,15 +191,21 @@ impl Inputs {
             listing.sources.sort_by_key(|source| source.run.time);
         }
         if let Some(piped) = &self.piped {
-            let run = Run { label: STDIN.to_owned(), ..Run::default() };
+            let run = HistoryRun { label: STDIN.to_owned(), ..HistoryRun::default() };
             let content = Content::Piped(piped);
-            listing.sources.push(Source { run, rank: usize::MAX, suite: None, job: String::new(), content });
+            listing.sources.push(RunSource {
+                run,
+                rank: usize::MAX,
+                suite: None,
+                job: String::new(),
+                content,
+            });
         }
         Ok(listing)
     }
 
     /// The runs in the `data.js` files. A lone suite gets no name, so that result files can continue it.
-    fn recorded_sources(&self, wanted: &[String]) -> Result<Vec<Source<'_>>> {
+    fn recorded_sources(&self, wanted: &[String]) -> Result<Vec<RunSource<'_>>> {
         let mut suites = Vec::new();
         for file in &self.data_files {
             suites.extend(file.suites()?);
@@ -220,7 +226,7 @@ impl Inputs {
         let has_several = suites.iter().any(|(name, _)| *name != suites[0].0);
         let sources = suites.into_iter().flat_map(|(name, runs)| {
             let suite = has_several.then_some(name);
-            runs.into_iter().map(move |(run, entry)| Source {
+            runs.into_iter().map(move |(run, entry)| RunSource {
                 run,
                 rank: 0,
                 job: String::new(),

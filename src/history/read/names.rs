@@ -18,7 +18,7 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 /// A name, taken apart. `linux/2026-01-26-d32fd12-jdk17-run2` has a time, a commit, the tag `linux jdk17 run`
 /// and the number 2.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Name {
+pub(super) struct RunName {
     pub time: Option<DateTime>,
     pub commit: Option<String>,
     /// Its other words, which may say which job wrote it.
@@ -30,7 +30,7 @@ pub(super) struct Name {
 }
 
 /// Takes apart the names of all the runs, since what one of them means can depend on the others.
-pub(super) fn parse(names: &[&str]) -> Result<Vec<Name>> {
+pub(super) fn parse(names: &[&str]) -> Result<Vec<RunName>> {
     let dates = dates::dates(names)?;
     let rests: Vec<String> = (names.iter().zip(&dates))
         .map(|(name, date)| match date {
@@ -40,10 +40,10 @@ pub(super) fn parse(names: &[&str]) -> Result<Vec<Name>> {
         .collect();
     let commits = commits(&Vec::from_iter(rests.iter().map(String::as_str)));
     let parts = rests.iter().zip(dates).zip(commits);
-    Ok(parts.map(|((rest, date), commit)| Name::new(rest, date.map(|date| date.time), commit)).collect())
+    Ok(parts.map(|((rest, date), commit)| RunName::new(rest, date.map(|date| date.time), commit)).collect())
 }
 
-impl Name {
+impl RunName {
     fn new(rest: &str, time: Option<DateTime>, commit: Option<String>) -> Self {
         let rest = commit.iter().fold(rest.to_owned(), |rest, commit| rest.replace(commit, " "));
         let mut name = Self { time, commit, ..Self::default() };

@@ -4,19 +4,19 @@
 //! order is unknown share a rank, and a run that fits nowhere is set aside. The gate hears of both.
 
 use super::files::{self, name_of};
-use super::names::{self, Name};
-use super::{Content, Source, dates};
+use super::names::{self, RunName};
+use super::{Content, RunSource, dates};
 use crate::error::{Error, Result};
 use crate::group::{OrderedSet, group_by};
-use crate::history::{Order, Run};
+use crate::history::{HistoryRun, Order};
 use crate::model::{Note, NoteCode, words};
 use std::path::PathBuf;
 
 /// The runs in some files and directories.
-pub(super) struct Listing<'a> {
-    pub sources: Vec<Source<'a>>,
+pub(super) struct RunList<'a> {
+    pub sources: Vec<RunSource<'a>>,
     /// Those whose names, unlike the others', give them no place.
-    pub unplaced: Vec<Source<'a>>,
+    pub unplaced: Vec<RunSource<'a>>,
     pub order: Order,
     /// Why the latest run may be none of these.
     pub doubts: Vec<String>,
@@ -27,7 +27,7 @@ struct Saved {
     paths: Vec<PathBuf>,
     /// The part of its path that tells it from the others.
     text: String,
-    name: Name,
+    name: RunName,
     is_bystander: bool,
     /// Whether the tag in its name is that of a job.
     has_job: bool,
@@ -38,7 +38,7 @@ pub(super) fn list<'a>(
     paths: &[PathBuf],
     directories: &[PathBuf],
     notes: &mut Vec<Note>,
-) -> Result<Listing<'a>> {
+) -> Result<RunList<'a>> {
     let (bystanders, mut runs): (Vec<Saved>, Vec<Saved>) =
         saved(paths)?.into_iter().partition(|saved| saved.is_bystander);
     let is_dated = runs.iter().any(|saved| saved.name.time.is_some());
@@ -59,7 +59,7 @@ pub(super) fn list<'a>(
     let are_half_dated = runs.iter().all(|saved| dates::has_part_of_a_date(&saved.text));
     let is_told = 2 * placed > runs.len() && (is_dated || !(are_months_mixed || are_half_dated));
     let mut listing =
-        Listing { sources: Vec::new(), unplaced: Vec::new(), order: Order::AsGiven, doubts: Vec::new() };
+        RunList { sources: Vec::new(), unplaced: Vec::new(), order: Order::AsGiven, doubts: Vec::new() };
     if is_told {
         listing.order = if is_dated { Order::DatesInNames } else { Order::Natural };
         // A file from elsewhere was given a place by the user. One from among the runs may be there by a wildcard.
@@ -141,8 +141,9 @@ fn usual_start(runs: &[Saved]) -> Option<&str> {
 /// Marks the runs whose tags name a job, such as `jdk17`, and says whether there are any. Such tags recur,
 /// and some mostly do so beside another, on the same day or with the same number.
 fn mark_jobs(runs: &mut [Saved]) -> bool {
-    let night =
-        |name: &Name| (name.time.map(|time| time.date()), name.time.is_none().then(|| name.numbers.clone()));
+    let night = |name: &RunName| {
+        (name.time.map(|time| time.date()), name.time.is_none().then(|| name.numbers.clone()))
+    };
     let pairs: OrderedSet<_> =
         runs.iter().map(|saved| (saved.name.tag.clone(), night(&saved.name))).collect();
     let mut by_tag = group_by(&pairs, |(tag, _)| tag);
@@ -163,7 +164,7 @@ fn passed_over_at_the_end(
 ) -> Vec<String> {
     let Some(last) = runs.last() else { return Vec::new() };
     let stems: OrderedSet<&str> = runs.iter().map(|saved| saved.text.as_str()).collect();
-    let night = |name: &Name| {
+    let night = |name: &RunName| {
         (name.time.map(|time| time.date()), name.numbers.first().copied().filter(|_| name.time.is_none()))
     };
     let latest = bystanders.iter().filter(|saved| {
@@ -186,10 +187,10 @@ fn passed_over_at_the_end(
 }
 
 impl Saved {
-    fn source<'a>(self, rank: usize) -> Source<'a> {
-        let Name { time, commit, tag, .. } = self.name;
-        let run = Run { label: self.text, time, commit, ..Run::default() };
-        Source {
+    fn source<'a>(self, rank: usize) -> RunSource<'a> {
+        let RunName { time, commit, tag, .. } = self.name;
+        let run = HistoryRun { label: self.text, time, commit, ..HistoryRun::default() };
+        RunSource {
             run,
             rank,
             suite: None,
@@ -199,7 +200,7 @@ impl Saved {
     }
 }
 
-impl Listing<'_> {
+impl RunList<'_> {
     fn add_in_order(&mut self, runs: Vec<Saved>) {
         let start = self.sources.len();
         self.sources.extend(runs.into_iter().zip(start..).map(|(saved, rank)| saved.source(rank)));
@@ -231,8 +232,10 @@ impl Listing<'_> {
 
     /// Leaves the folders out of the labels, where the files' own names say as much.
     fn shorten_labels(&mut self) {
-        let short = |source: &Source<'_>| source.run.label.rsplit('/').next().unwrap_or_default().to_owned();
-        let says_as_much = |source: &Source<'_>| source.run.time.is_none() || dates::has_date(&short(source));
+        let short =
+            |source: &RunSource<'_>| source.run.label.rsplit('/').next().unwrap_or_default().to_owned();
+        let says_as_much =
+            |source: &RunSource<'_>| source.run.time.is_none() || dates::has_date(&short(source));
         let labels: OrderedSet<String> = self.sources.iter().map(short).collect();
         if labels.len() == self.sources.len() && self.sources.iter().all(says_as_much) {
             self.sources.iter_mut().zip(labels).for_each(|(source, label)| source.run.label = label);

@@ -1,6 +1,6 @@
 //! Reduces one run's results to an observation for each subject.
 
-use super::ledger::{Kind, Observation};
+use super::ledger::{Observation, ObservationKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::folder::RunFolder;
 use crate::group::{OrderedSet, group_by};
@@ -109,7 +109,7 @@ impl Observed {
             }
             let value = mean_value(&measurements);
             let rounding = measurements.iter().map(|each| rounding(each)).fold(f64::INFINITY, f64::min);
-            let kind = Kind {
+            let kind = ObservationKind {
                 unit: measurements.first().map(|first| first.unit.clone()),
                 stated_direction: None,
                 environment: entries.iter().find_map(|entry| entry.environment.clone()),

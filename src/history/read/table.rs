@@ -3,7 +3,7 @@
 //! Tables shorten names and omit the thread count, and which benchmark such a row belongs to can only be
 //! told once every run is in. Those series are then joined to the others.
 
-use super::ledger::{Column, Ledger};
+use super::ledger::{Ledger, RunColumn};
 use crate::group::{OrderedMap, OrderedSet, group_by};
 use crate::history::{Series, Subject};
 use crate::model::{Abbreviations, Note, NoteCode, Unit, words};
@@ -11,22 +11,22 @@ use crate::model::{Abbreviations, Note, NoteCode, Unit, words};
 /// A table and a log of one run agree at least this closely, whatever the table's rounding.
 const SAME_VALUE: f64 = 0.02;
 
-struct Row {
+struct GrowingSeries {
     series: Series,
     is_vague: bool,
     /// The number of the kind of its latest observation.
     kind: Option<u32>,
 }
 
-pub(super) fn series(ledger: &Ledger<'_>, columns: &[&Column<'_>], notes: &mut Vec<Note>) -> Vec<Series> {
-    let mut rows: OrderedMap<u32, Row> = OrderedMap::default();
+pub(super) fn series(ledger: &Ledger<'_>, columns: &[&RunColumn<'_>], notes: &mut Vec<Note>) -> Vec<Series> {
+    let mut rows: OrderedMap<u32, GrowingSeries> = OrderedMap::default();
     let mut restarted = OrderedSet::default();
-    for (column, Column { cells, failures, .. }) in columns.iter().enumerate() {
+    for (column, RunColumn { cells, failures, .. }) in columns.iter().enumerate() {
         for cell in cells {
             let row = rows.entry(cell.subject).or_insert_with(|| {
                 let series =
                     empty_series(ledger.subjects[cell.subject as usize].clone(), column, columns.len());
-                Row { series, is_vague: true, kind: None }
+                GrowingSeries { series, is_vague: true, kind: None }
             });
             let series = &mut row.series;
             if row.kind.replace(cell.kind) != Some(cell.kind) {
@@ -79,7 +79,7 @@ fn convert(series: &mut Series, unit: Unit) -> bool {
 }
 
 /// Joins each series that only tables have to the one other series that it can stand for.
-fn with_vague_rows_joined(rows: Vec<Row>) -> Vec<Series> {
+fn with_vague_rows_joined(rows: Vec<GrowingSeries>) -> Vec<Series> {
     let names: Vec<String> = rows.iter().map(|row| row.series.subject.id.benchmark.clone()).collect();
     let mut vague: Vec<usize> = (0..rows.len()).filter(|&index| rows[index].is_vague).collect();
     // Longest first, so that a half-shortened name has been joined before a shorter one looks for it.

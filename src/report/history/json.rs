@@ -7,22 +7,22 @@ use crate::model::{Mode, Note, Params, Unit};
 use serde::Serialize;
 
 #[derive(Serialize)]
-struct Report<'f> {
+struct HistoryJson<'f> {
     schema: u32,
     order: &'static str,
-    runs: Vec<Run<'f>>,
-    standing: Vec<Standing<'f>>,
-    suite_standing: Vec<Standing<'f>>,
+    runs: Vec<RunJson<'f>>,
+    standing: Vec<StandingJson<'f>>,
+    suite_standing: Vec<StandingJson<'f>>,
     vanished: Vec<Vanished<'f>>,
-    changes: Vec<Change<'f>>,
-    suite_changes: Vec<Change<'f>>,
-    events: Vec<Event<'f>>,
-    drifts: Vec<Change<'f>>,
-    suite_drifts: Vec<Change<'f>>,
-    possible_changes: Vec<Change<'f>>,
+    changes: Vec<ChangeJson<'f>>,
+    suite_changes: Vec<ChangeJson<'f>>,
+    events: Vec<EventJson<'f>>,
+    drifts: Vec<ChangeJson<'f>>,
+    suite_drifts: Vec<ChangeJson<'f>>,
+    possible_changes: Vec<ChangeJson<'f>>,
     latest: Vec<Latest<'f>>,
     suite_latest: Vec<Latest<'f>>,
-    latest_event: Option<Event<'f>>,
+    latest_event: Option<EventJson<'f>>,
     incidents: &'f [String],
     doubts: &'f [String],
     runs_needed: usize,
@@ -32,7 +32,7 @@ struct Report<'f> {
 }
 
 #[derive(Serialize)]
-struct Run<'f> {
+struct RunJson<'f> {
     label: &'f str,
     date: Option<String>,
     commit: Option<&'f str>,
@@ -60,7 +60,7 @@ struct Benchmark<'f> {
 }
 
 #[derive(Serialize)]
-struct Change<'f> {
+struct ChangeJson<'f> {
     #[serde(flatten)]
     about: About<'f>,
     run: usize,
@@ -72,7 +72,7 @@ struct Change<'f> {
 }
 
 #[derive(Serialize)]
-struct Standing<'f> {
+struct StandingJson<'f> {
     #[serde(flatten)]
     about: About<'f>,
     since: usize,
@@ -91,16 +91,16 @@ struct Vanished<'f> {
 }
 
 #[derive(Serialize)]
-struct Event<'f> {
+struct EventJson<'f> {
     run: usize,
     range: [usize; 2],
-    changes: Vec<Change<'f>>,
-    setup_changes: Vec<SetupChange<'f>>,
+    changes: Vec<ChangeJson<'f>>,
+    setup_changes: Vec<SetupChangeJson<'f>>,
     bisect: Option<String>,
 }
 
 #[derive(Serialize)]
-struct SetupChange<'f> {
+struct SetupChangeJson<'f> {
     what: &'static str,
     before: &'f str,
     after: &'f str,
@@ -131,7 +131,7 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
         last_run: findings.tracks[*track].last_run(),
         overhead: standing.as_ref().map(|standing| standing.change.overhead),
     });
-    let report = Report {
+    let report = HistoryJson {
         schema: SCHEMA,
         order: match findings.order {
             Order::DatesInNames => "dates-in-names",
@@ -162,8 +162,8 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
     serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
 }
 
-fn run(run: &history::Run) -> Run<'_> {
-    Run {
+fn run(run: &history::HistoryRun) -> RunJson<'_> {
+    RunJson {
         label: &run.label,
         date: run.time.map(|time| time.date().to_string()),
         commit: run.commit.as_deref(),
@@ -196,12 +196,12 @@ fn about<'f>(phrases: &Phrases<'f>, scope: Scope) -> About<'f> {
 fn changes<'f>(
     phrases: &Phrases<'f>,
     all: impl IntoIterator<Item = &'f history::Change>,
-) -> (Vec<Change<'f>>, Vec<Change<'f>>) {
+) -> (Vec<ChangeJson<'f>>, Vec<ChangeJson<'f>>) {
     all.into_iter().map(|each| change(phrases, each)).partition(|change| change.about.benchmark.is_some())
 }
 
-fn change<'f>(phrases: &Phrases<'f>, change: &history::Change) -> Change<'f> {
-    Change {
+fn change<'f>(phrases: &Phrases<'f>, change: &history::Change) -> ChangeJson<'f> {
+    ChangeJson {
         about: about(phrases, change.scope),
         run: change.run,
         range: change.range,
@@ -212,24 +212,24 @@ fn change<'f>(phrases: &Phrases<'f>, change: &history::Change) -> Change<'f> {
     }
 }
 
-fn standing<'f>(phrases: &Phrases<'f>, standing: &history::Standing) -> Standing<'f> {
-    let Change { about, run: since, before, after, overhead, .. } = change(phrases, &standing.change);
+fn standing<'f>(phrases: &Phrases<'f>, standing: &history::Standing) -> StandingJson<'f> {
+    let ChangeJson { about, run: since, before, after, overhead, .. } = change(phrases, &standing.change);
     // A step that only the gate has seen so far is not among the steps.
     let steps = Some(standing.steps.as_slice()).filter(|steps| !steps.is_empty());
     let commands = steps
         .unwrap_or(std::slice::from_ref(&standing.change))
         .iter()
         .filter_map(|step| phrases.bisect(step));
-    Standing { about, since, before, after, overhead, bisect: commands.collect() }
+    StandingJson { about, since, before, after, overhead, bisect: commands.collect() }
 }
 
-fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> Event<'f> {
-    let setup = event.setup.iter().map(|setup| SetupChange {
+fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> EventJson<'f> {
+    let setup = event.setup.iter().map(|setup| SetupChangeJson {
         what: setup.what,
         before: &setup.before,
         after: &setup.after,
     });
-    Event {
+    EventJson {
         run: event.run,
         range: event.gravest().range,
         changes: event.changes.iter().map(|each| change(phrases, each)).collect(),

@@ -7,7 +7,7 @@ use crate::model::Unit;
 use crate::model::words::listed;
 use crate::report::figures::{self, Scale};
 use crate::report::labels;
-use crate::report::table::Table;
+use crate::report::table::ComparisonTable;
 use maud::{Markup, html};
 use std::fmt::Write;
 use std::sync::Arc;
@@ -47,13 +47,13 @@ fn key(row: &Comparison) -> Key<'_> {
 }
 
 pub(super) struct Cards<'t, 'r> {
-    table: &'t Table<'r>,
+    table: &'t ComparisonTable<'r>,
     rows: OrderedMap<Key<'r>, Vec<&'r Comparison>>,
 }
 
 impl<'t, 'r> Cards<'t, 'r> {
     /// The cards of `plotted`, in its order, with every variant on each.
-    pub fn new(table: &'t Table<'r>, plotted: &[&'r Comparison]) -> Self {
+    pub fn new(table: &'t ComparisonTable<'r>, plotted: &[&'r Comparison]) -> Self {
         let mut all = group_by(&table.report.comparisons, |row| key(row));
         let cards = plotted.iter().filter_map(|row| all.swap_remove_entry(&key(row)));
         let has_values = cards

@@ -15,12 +15,12 @@ const MOST_VALUES: usize = 12;
 const MOST_SIDES: usize = 6;
 
 /// A variant, and the condition that it was measured under.
-type Side<'r> = (&'r str, Option<&'r str>);
+type VariantAndCondition<'r> = (&'r str, Option<&'r str>);
 
 /// One field of the environment, with the sides that have each of its values.
 struct Field<'r> {
     name: &'static str,
-    values: OrderedMap<&'r str, OrderedSet<Side<'r>>>,
+    values: OrderedMap<&'r str, OrderedSet<VariantAndCondition<'r>>>,
 }
 
 pub(super) fn section(report: &Report) -> Markup {
@@ -46,7 +46,7 @@ pub(super) fn section(report: &Report) -> Markup {
 
 /// The fields that any side records.
 fn fields(report: &Report) -> Vec<Field<'_>> {
-    let mut used: OrderedSet<(Side<'_>, usize)> = OrderedSet::default();
+    let mut used: OrderedSet<(VariantAndCondition<'_>, usize)> = OrderedSet::default();
     for row in &report.comparisons {
         for (variant, sample) in [(&report.baseline, &row.base), (&row.variant, &row.candidate)] {
             let environment = sample.as_ref().and_then(|sample| sample.environment);
@@ -89,7 +89,7 @@ fn differences(field: &Field<'_>) -> Markup {
     }
 }
 
-fn name_of_side((variant, condition): &Side<'_>) -> String {
+fn name_of_side((variant, condition): &VariantAndCondition<'_>) -> String {
     condition.map_or_else(|| (*variant).to_owned(), |condition| format!("{variant} ({condition})"))
 }
 

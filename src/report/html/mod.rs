@@ -15,7 +15,7 @@ mod threads;
 use super::matrix::Matrix;
 use super::page::html::{breakable, class_of};
 use super::page::{Block, Page};
-use super::table::Table;
+use super::table::ComparisonTable;
 use crate::compare::Comparison;
 use maud::{Markup, PreEscaped, html};
 
@@ -26,7 +26,11 @@ const PLOTTED_ROWS: usize = 2000;
 const FLAME_GRAPHS: usize = 20;
 
 /// The table of comparisons, and then the plots and all else that only this format has room for.
-pub(super) fn rows(table: &Table<'_>, matrix: Option<&Matrix<'_, '_>>, page: &mut Page) -> [Vec<Block>; 2] {
+pub(super) fn rows(
+    table: &ComparisonTable<'_>,
+    matrix: Option<&Matrix<'_, '_>>,
+    page: &mut Page,
+) -> [Vec<Block>; 2] {
     let (mut ordered, rest) = table.rows_by_attention();
     ordered.extend(rest);
     let cards = dots::Cards::new(table, &ordered[..ordered.len().min(PLOTTED_ROWS)]);
@@ -48,7 +52,7 @@ pub(super) fn rows(table: &Table<'_>, matrix: Option<&Matrix<'_, '_>>, page: &mu
     [rows::section(table, &ordered, &cards), details].map(|markup| vec![Block::Drawn(vec![markup.0])])
 }
 
-fn flame_graphs(table: &Table<'_>, rows: &[&Comparison]) -> Markup {
+fn flame_graphs(table: &ComparisonTable<'_>, rows: &[&Comparison]) -> Markup {
     html! {
         @if !rows.is_empty() {
             section {

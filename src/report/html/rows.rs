@@ -11,7 +11,7 @@ use crate::compare::{Comparison, Verdict};
 use crate::model::Unit;
 use crate::report::labels::{Facet, Labels};
 use crate::report::prose::{self, Tone};
-use crate::report::table::{self, Field, Table};
+use crate::report::table::{self, ComparisonTable, Field};
 use maud::{Markup, PreEscaped, html};
 use std::collections::BTreeSet;
 
@@ -36,7 +36,7 @@ const COLUMNS: [(Field, &str); 10] = [
 const COMMON_UNITS: [&str; 2] = ["ns/op", "ops/s"];
 
 struct Rows<'t, 'r> {
-    table: &'t Table<'r>,
+    table: &'t ComparisonTable<'r>,
     /// For the name, which leaves the condition to its own column.
     labels: Labels<'r>,
     has_conditions: bool,
@@ -46,7 +46,11 @@ struct Rows<'t, 'r> {
 }
 
 /// `ordered` are all the rows, the gravest first.
-pub(super) fn section<'r>(table: &Table<'r>, ordered: &[&Comparison], cards: &Cards<'_, 'r>) -> Markup {
+pub(super) fn section<'r>(
+    table: &ComparisonTable<'r>,
+    ordered: &[&Comparison],
+    cards: &Cards<'_, 'r>,
+) -> Markup {
     let fields = table.fields();
     let rows = Rows {
         table,

@@ -8,7 +8,7 @@ use crate::compare::Comparison;
 use crate::group::{OrderedSet, group_by};
 use crate::report::figures;
 use crate::report::matrix::{Line, Matrix};
-use crate::report::table::Table;
+use crate::report::table::ComparisonTable;
 use maud::{Markup, html};
 
 const WIDTH: f64 = 340.0;
@@ -31,7 +31,7 @@ struct Series<'r> {
     points: Vec<(u64, &'r Comparison)>,
 }
 
-pub(super) fn section(table: &Table<'_>, matrix: &Matrix<'_, '_>) -> Markup {
+pub(super) fn section(table: &ComparisonTable<'_>, matrix: &Matrix<'_, '_>) -> Markup {
     let cases =
         group_by(&matrix.lines, |line| matrix.labels.name(&line.first.subject, &line.first.metric, None));
     let plots: Vec<(String, Vec<Series<'_>>)> = cases

@@ -9,7 +9,7 @@ use crate::model::NoteCode;
 use crate::model::words::{counted, listed};
 use crate::policy::{Correction, TestKind};
 use crate::report::figures;
-use crate::report::table::{Field, TYPICAL_MARK, Table};
+use crate::report::table::{ComparisonTable, Field, TYPICAL_MARK};
 
 /// How many JDKs are named, and how many of the things that all rows share.
 const MOST_JDKS: usize = 4;
@@ -19,7 +19,7 @@ const MOST_SHARED: usize = 12;
 const NEGLIGIBLE: f64 = 0.001;
 
 /// What was compared with what, on which JDK, and with how many forks.
-pub(in crate::report) fn about(table: &Table<'_>) -> Vec<String> {
+pub(in crate::report) fn about(table: &ComparisonTable<'_>) -> Vec<String> {
     let report = table.report;
     let mut compared = format!("This compares {}", table.title());
     let jdks: OrderedSet<&str> =
@@ -53,7 +53,7 @@ fn forks(report: &Report) -> Option<String> {
 }
 
 /// How to read a table with these `fields`.
-pub(in crate::report) fn legend(table: &Table<'_>, fields: &[Field]) -> Vec<String> {
+pub(in crate::report) fn legend(table: &ComparisonTable<'_>, fields: &[Field]) -> Vec<String> {
     let (report, settings) = (table.report, &table.report.settings);
     let estimate = match settings.against {
         true => "The growth compares the cost relative to the base now with the same earlier",
@@ -93,7 +93,7 @@ pub(in crate::report) fn legend(table: &Table<'_>, fields: &[Field]) -> Vec<Stri
     sentences
 }
 
-fn on_basis(table: &Table<'_>) -> Option<String> {
+fn on_basis(table: &ComparisonTable<'_>) -> Option<String> {
     let has_typical = table.report.comparisons.iter().any(|row| row.basis == Basis::Typical);
     let which = match table.has_both_bases {
         true => format!("An overhead marked {TYPICAL_MARK}"),
@@ -108,7 +108,7 @@ fn on_basis(table: &Table<'_>) -> Option<String> {
 }
 
 /// How large a regression a pass may hide.
-pub(super) fn blind_spot(table: &Table<'_>) -> Option<String> {
+pub(super) fn blind_spot(table: &ComparisonTable<'_>) -> Option<String> {
     let report = table.report;
     let spot = report.blind_spot.filter(|_| report.outcome == Outcome::Passed)?;
     let change = if report.settings.against { "growth" } else { "slowdown" };
@@ -132,7 +132,7 @@ pub(super) fn blind_spot(table: &Table<'_>) -> Option<String> {
 }
 
 /// The report's notes, and then each of the rows' once, with the rows that it is about.
-pub(in crate::report) fn notes(table: &Table<'_>) -> Vec<String> {
+pub(in crate::report) fn notes(table: &ComparisonTable<'_>) -> Vec<String> {
     let report = table.report;
     let cautions = headline::Headline::of(report).cautions;
     let of_report = report.notes.iter().filter(|note| note.kind() != NoteCode::Commits);
@@ -150,7 +150,7 @@ pub(in crate::report) fn notes(table: &Table<'_>) -> Vec<String> {
     notes
 }
 
-fn note_on_rows(table: &Table<'_>, message: &str, rows: &[&Comparison]) -> String {
+fn note_on_rows(table: &ComparisonTable<'_>, message: &str, rows: &[&Comparison]) -> String {
     match rows {
         _ if rows.len() == table.report.comparisons.len() => message.to_owned(),
         [only] => format!("{}: {message}", table.name(only)),

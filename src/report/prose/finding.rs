@@ -5,11 +5,11 @@ use crate::compare::{AllocationChange, Basis, Comparison, Interval, Overall, SCO
 use crate::model::NoteCode;
 use crate::model::words::counted;
 use crate::report::figures::{self, Scale};
-use crate::report::table::{self, Table};
+use crate::report::table::{self, ComparisonTable};
 use std::sync::Arc;
 
 /// `ingest (size=200) is 36% slower: 595.12 -> 810.40 us/op (likely between 29% and 43%).`
-pub(in crate::report) fn row_sentence(table: &Table<'_>, row: &Comparison) -> String {
+pub(in crate::report) fn row_sentence(table: &ComparisonTable<'_>, row: &Comparison) -> String {
     let (name, baseline, variant) = (table.name(row), &table.report.baseline, &row.variant);
     match row.verdict {
         Verdict::Failed => format!("{name} crashed, so it could not be compared."),
@@ -58,7 +58,7 @@ fn allocation_in_words(AllocationChange { base, candidate, overhead }: Allocatio
 }
 
 /// What can be said of a row that has both its sides.
-fn claim(table: &Table<'_>, row: &Comparison) -> String {
+fn claim(table: &ComparisonTable<'_>, row: &Comparison) -> String {
     let change = change(table, row);
     let (is, may) = if row.earlier.is_some() { ("has", "may have") } else { ("is", "may be") };
     match row.verdict {
@@ -84,7 +84,7 @@ fn claim(table: &Table<'_>, row: &Comparison) -> String {
 }
 
 /// `36% slower`, or only `slower` where there is no percentage.
-fn change(table: &Table<'_>, row: &Comparison) -> String {
+fn change(table: &ComparisonTable<'_>, row: &Comparison) -> String {
     let [worse, better] = match &*row.metric {
         _ if row.earlier.is_some() => ["more overhead than earlier", "less overhead than earlier"],
         SCORE => ["slower", "faster"],
@@ -174,7 +174,7 @@ pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
     details
 }
 
-pub(in crate::report) fn overall_sentence(table: &Table<'_>, overall: &Overall) -> String {
+pub(in crate::report) fn overall_sentence(table: &ComparisonTable<'_>, overall: &Overall) -> String {
     let estimate = overall.overhead.estimate;
     let claim = if table.report.settings.against {
         format!("has {} overhead than earlier", figures::worse_or_better(estimate, "more", "less"))

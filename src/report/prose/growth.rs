@@ -6,7 +6,7 @@ use crate::compare::{Across, Growth, Verdict};
 use crate::group::group_by;
 use crate::model::words::counted;
 use crate::report::labels::Facet;
-use crate::report::table::Table;
+use crate::report::table::ComparisonTable;
 use crate::report::{figures, matrix};
 
 /// What an overhead does, from the gravest down.
@@ -48,7 +48,7 @@ impl Trend {
 }
 
 /// The name of the rows that a growth links, without the facet in which they differ.
-pub(in crate::report) fn name_of_growth<'r>(table: &Table<'r>, growth: &'r Growth) -> String {
+pub(in crate::report) fn name_of_growth<'r>(table: &ComparisonTable<'r>, growth: &'r Growth) -> String {
     let differing = matrix::facet_of_threads(table, growth).unwrap_or(Facet::Condition);
     let variant = table.has_variants().then_some(&*growth.variant);
     table.labels.without(&[differing, Facet::Setup]).name(&growth.subject, &growth.metric, variant)
@@ -70,7 +70,7 @@ pub(in crate::report) fn overheads_of_growth(growth: &Growth) -> Option<String> 
     Some(format!("{} -> {}", before?, after?))
 }
 
-pub(in crate::report) fn growth_sentence<'r>(table: &Table<'r>, growth: &'r Growth) -> String {
+pub(in crate::report) fn growth_sentence<'r>(table: &ComparisonTable<'r>, growth: &'r Growth) -> String {
     let verb = Trend::of(growth).verb();
     let (name, span) = (name_of_growth(table, growth), span_of_growth(growth));
     let change =
@@ -85,7 +85,7 @@ pub(in crate::report) fn growth_sentence<'r>(table: &Table<'r>, growth: &'r Grow
 }
 
 /// One sentence for the growth between JDKs and one for that with threads, where the report has them.
-pub(in crate::report) fn growth_summary(table: &Table<'_>) -> Vec<String> {
+pub(in crate::report) fn growth_summary(table: &ComparisonTable<'_>) -> Vec<String> {
     let openings = [(Across::Jdk, "From one JDK to the next"), (Across::Threads, "With more threads")];
     openings
         .into_iter()

@@ -20,7 +20,7 @@ pub(super) use headline::Headline;
 pub(super) use super::page::Tone;
 
 use super::page::Advice;
-use super::table::{self, Table};
+use super::table::{self, ComparisonTable};
 use crate::compare::{Across, Comparison, Growth, Overall, Report, Verdict};
 
 /// How many findings the conclusion spells out. The table has the others.
@@ -58,7 +58,7 @@ impl<'r> Topic<'r> {
         }
     }
 
-    pub fn finding(self, table: &Table<'r>) -> Finding<'r> {
+    pub fn finding(self, table: &ComparisonTable<'r>) -> Finding<'r> {
         let (title, sentence, row) = match self {
             Self::Row(row) => (table.name(row), row_sentence(table, row), Some(row)),
             Self::Overall(overall) => {
@@ -109,7 +109,7 @@ pub(super) struct Conclusion<'r> {
 }
 
 impl<'r> Conclusion<'r> {
-    pub fn of(table: &Table<'r>) -> Self {
+    pub fn of(table: &ComparisonTable<'r>) -> Self {
         let (headline, topics) = (Headline::of(table.report), topics(table.report));
         let mut findings: Vec<Finding<'r>> =
             topics.iter().take(MOST_FINDINGS).map(|topic| topic.finding(table)).collect();

@@ -25,7 +25,7 @@ const CHANCE: f64 = 0.002;
 const FEW_RUNS: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pattern {
+pub(crate) enum GrossKind {
     /// Both of the last two values have it.
     Lasting,
     /// It comes and goes.
@@ -36,7 +36,7 @@ pub(crate) enum Pattern {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GrossSlowdown {
-    pub pattern: Pattern,
+    pub pattern: GrossKind,
     /// The last run before it, and the first that has it.
     pub range: [usize; 2],
     /// From the earlier level to that of the bad runs.
@@ -66,13 +66,13 @@ pub(crate) fn gross_slowdown(series: &[f64]) -> Option<GrossSlowdown> {
     let is_new =
         earlier < FEWEST_EARLIER_RUNS || values[..earlier].iter().all(|&value| value < previous.min(last));
     if previous.min(last) > bound && is_new {
-        return Some(found(Pattern::Lasting, first_bad, &past, mean([previous, last])));
+        return Some(found(GrossKind::Lasting, first_bad, &past, mean([previous, last])));
     }
     if let Some((first, past, level)) = intermittent(values) {
-        return Some(found(Pattern::Intermittent, first, &past, level));
+        return Some(found(GrossKind::Intermittent, first, &past, level));
     }
     (earlier < FEWEST_EARLIER_RUNS && first_bad < values.len())
-        .then(|| found(Pattern::Unproved, first_bad, &past, median(values[first_bad..].iter().copied())))
+        .then(|| found(GrossKind::Unproved, first_bad, &past, median(values[first_bad..].iter().copied())))
 }
 
 /// Where a slowdown that comes and goes began, what came before it, and the level of its bad runs. One of
@@ -126,17 +126,17 @@ impl Past {
 mod tests {
     use super::*;
 
-    fn pattern(parts: &[&[f64]]) -> Option<Pattern> {
+    fn pattern(parts: &[&[f64]]) -> Option<GrossKind> {
         let costs: Vec<f64> = parts.concat().into_iter().map(f64::ln).collect();
         gross_slowdown(&costs).map(|found| found.pattern)
     }
 
     #[test]
     fn a_young_series_needs_a_wider_gap() {
-        assert_eq!(pattern(&[&[1.0; 4], &[1.6; 2]]), Some(Pattern::Lasting));
-        assert_eq!(pattern(&[&[1.0; 2], &[1.6; 2]]), Some(Pattern::Unproved));
-        assert_eq!(pattern(&[&[1.0], &[2.1; 2]]), Some(Pattern::Lasting));
-        assert_eq!(pattern(&[&[1.0, 9.0]]), Some(Pattern::Unproved));
+        assert_eq!(pattern(&[&[1.0; 4], &[1.6; 2]]), Some(GrossKind::Lasting));
+        assert_eq!(pattern(&[&[1.0; 2], &[1.6; 2]]), Some(GrossKind::Unproved));
+        assert_eq!(pattern(&[&[1.0], &[2.1; 2]]), Some(GrossKind::Lasting));
+        assert_eq!(pattern(&[&[1.0, 9.0]]), Some(GrossKind::Unproved));
         assert_eq!(pattern(&[&[1.0; 4], &[1.4; 2]]), None);
         assert_eq!(pattern(&[&[1.0; 4], &[9.0, 1.0]]), None);
     }
@@ -144,8 +144,8 @@ mod tests {
     #[test]
     fn only_a_slowdown_that_keeps_coming_back_is_intermittent() {
         let calm = [1.0; 30];
-        assert_eq!(pattern(&[&calm, &[1.0, 3.0].repeat(3)]), Some(Pattern::Intermittent));
-        assert_eq!(pattern(&[&calm, &[3.0, 1.0].repeat(15)]), Some(Pattern::Intermittent));
+        assert_eq!(pattern(&[&calm, &[1.0, 3.0].repeat(3)]), Some(GrossKind::Intermittent));
+        assert_eq!(pattern(&[&calm, &[3.0, 1.0].repeat(15)]), Some(GrossKind::Intermittent));
         assert_eq!(pattern(&[&calm, &[3.0; 5], &[1.0]]), None);
         assert_eq!(pattern(&[&calm, &[3.0, 1.0].repeat(4), &[1.0]]), None);
         assert_eq!(pattern(&[&[1.0, 3.0].repeat(30)]), None);

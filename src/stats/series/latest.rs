@@ -56,7 +56,7 @@ pub(crate) enum Signal {
 
 /// What the held-out runs say of one series, or of the suite.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reading {
+pub(crate) struct LatestReading {
     pub signal: Signal,
     /// From the level of the earlier runs to the mean of the held-out ones, which is NaN if they have no value.
     pub shift: Shift,
@@ -69,7 +69,7 @@ pub(crate) struct Reading {
 /// The last runs of a suite, set against those before them.
 pub(crate) struct HeldOut {
     /// For each series, unless it has too few earlier values.
-    pub readings: Vec<Option<Reading>>,
+    pub readings: Vec<Option<LatestReading>>,
     /// The distances from their levels, of the series that have a reading.
     residuals: Vec<(usize, Vec<f64>)>,
     earlier_runs: usize,
@@ -125,7 +125,7 @@ impl HeldOut {
             let [noise, with_jumps] = [residuals, &with_jumps[place]]
                 .map(|residuals| noise(&less(&residuals[..earlier.len()], &impartial_effects[place])));
             let z = z_for(held) * (with_jumps / noise).clamp(1.0, MOST_NOISE_FROM_JUMPS);
-            readings[index] = Some(Reading {
+            readings[index] = Some(LatestReading {
                 signal: signal(residuals, excesses, &run_noise, held, z),
                 shift: shift(levels[place], &excesses[earlier.len()..], noise),
                 smallest_visible: (z * noise).max(SMALLEST_EXCESS),
@@ -140,7 +140,7 @@ impl HeldOut {
     }
 
     /// What the held-out runs say of the series that `counts` chooses, taken together.
-    pub fn suite(&self, counts: impl Fn(usize) -> bool) -> Option<Reading> {
+    pub fn suite(&self, counts: impl Fn(usize) -> bool) -> Option<LatestReading> {
         let chosen = self.residuals.iter().filter(|(index, _)| counts(*index));
         read_suite(&Vec::from_iter(chosen.map(|(_, residuals)| residuals)), self.earlier_runs)
     }
@@ -148,7 +148,7 @@ impl HeldOut {
 
 /// A change in all series looks just like a slow machine. So it counts only beyond the slowest machine of
 /// the earlier runs or, with two runs to go by, beyond the second slowest.
-fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<Reading> {
+fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<LatestReading> {
     if residuals.len() < FEWEST_SERIES_IN_A_SUITE {
         return None;
     }
@@ -167,7 +167,7 @@ fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<Reading> {
         Signal::Level
     };
     let shift = shift(0.0, latest, noise(&earlier));
-    Some(Reading { signal, shift, smallest_visible: slowest + SMALLEST_EXCESS, is_level_new: false })
+    Some(LatestReading { signal, shift, smallest_visible: slowest + SMALLEST_EXCESS, is_level_new: false })
 }
 
 fn noise(excesses: &[f64]) -> f64 {

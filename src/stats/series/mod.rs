@@ -24,10 +24,10 @@ mod standing;
 mod step;
 
 pub(crate) use changes::{Course, courses, fewest_runs_for_a_step, suite_course};
-pub(crate) use gross::{GROSS, GrossSlowdown, Pattern, gross_slowdown};
-pub(crate) use latest::{FEWEST_EARLIER_RUNS, HeldOut, Reading, Signal};
+pub(crate) use gross::{GROSS, GrossKind, GrossSlowdown, gross_slowdown};
+pub(crate) use latest::{FEWEST_EARLIER_RUNS, HeldOut, LatestReading, Signal};
 pub(crate) use order::{mean, median};
-pub(crate) use standing::{Kept, Levels};
+pub(crate) use standing::{Kept, LevelsUntilToday};
 pub(crate) use step::{Shift, Step};
 
 /// With fewer series than this, their median says nothing that they do not say themselves.

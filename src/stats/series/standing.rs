@@ -12,13 +12,13 @@ use super::step::Shift;
 const LONG: usize = 10;
 
 /// The levels of a series up to today.
-pub(crate) struct Levels {
+pub(crate) struct LevelsUntilToday {
     stretches: Vec<Stretch>,
     /// For each stretch, the lowest and the highest level at which it or a later one ends.
     later: Vec<[f64; 2]>,
 }
 
-impl Levels {
+impl LevelsUntilToday {
     /// `latest` is a shift that the last runs of `series` show. It is added unless the course has it.
     pub fn new(course: &Course, series: &[f64], latest: Option<Shift>) -> Self {
         let mut stretches = course.stretches.clone();
