@@ -31,7 +31,8 @@ mod tests {
     use crate::bisect::{Conclusion, Culprit, Outcome};
     use crate::git::Commit;
     use crate::model::{Note, NoteCode};
-    use crate::{Options, Reader};
+    use crate::policy::Options;
+    use crate::read::Reader;
 
     fn commit(number: u32, subject: &str) -> Commit {
         Commit {
@@ -51,7 +52,7 @@ mod tests {
             let table = format!("Benchmark Mode Cnt Score Error Units\n{}", rows.concat());
             Reader::new().read(name, table.as_bytes()).unwrap()
         });
-        let mut rows = crate::compare(&inputs, &Options::default()).unwrap().comparisons;
+        let mut rows = crate::compare::compare(&inputs, &Options::default()).unwrap().comparisons;
         let tested = [
             (commit(1, "Add the oven"), Outcome::Good),
             (commit(2, "Heat <b>more</b> *evenly*\x1b[2J for @team"), Outcome::Bad),
