@@ -40,7 +40,7 @@ const BATCH: usize = 8;
 /// The most runs, benchmarks and values that a history may have. A benchmark counts as having a value in each
 /// run of its job. Within these, it needs less than a gigabyte.
 const MOST_RUNS: usize = 100_000;
-const MOST_SERIES: usize = 100_000;
+const MOST_SERIES: usize = 40_000;
 const MOST_VALUES: usize = 5_000_000;
 
 /// The largest JSON that is held in memory whole: a `data.js`, or what `record` keeps word for word.

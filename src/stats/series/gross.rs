@@ -16,8 +16,10 @@ pub(crate) const GROSS: f64 = 0.405_465_108_108_164_4;
 /// With fewer earlier values than this, their worst says little, and a slowdown must be twofold.
 const FEWEST_FOR_A_RANGE: usize = 3;
 
-/// A slowdown that comes and goes must have come this often.
+/// A slowdown that comes and goes must have come back this often in the last so many runs, each time from
+/// near the old level. A level that merely lies at the edge of what is gross does not come and go.
 const FEWEST_RETURNS: usize = 3;
+const RUNS_FOR_THE_RETURNS: usize = 12;
 
 /// The chance that outliers would crowd into its runs must be below this, if those are no more than
 /// [`FEW_RUNS`]. More runs offer more places for it to begin, and the bound falls with their square.
@@ -99,7 +101,9 @@ fn intermittent(values: &[f64]) -> Option<(usize, Past, f64)> {
             (values.len() - first, |among: usize| ln_binomial(among as u64, bad.len() as u64));
         let ln_chance = ln_choices(outliers) + ln_choices(recent) - ln_choices(values.len());
         let bound = CHANCE * (FEW_RUNS / recent as f64).min(1.0).powi(2);
-        if is_bad(&previous.max(last)) && since.len() >= FEWEST_RETURNS && ln_chance < bound.ln() {
+        let lately = values[first - 1..].windows(2).rev().take(RUNS_FOR_THE_RETURNS);
+        let returns = lately.filter(|pair| pair[0] < past.worst + GROSS / 2.0 && is_bad(&pair[1]));
+        if is_bad(&previous.max(last)) && returns.count() >= FEWEST_RETURNS && ln_chance < bound.ln() {
             return Some((first, past, median(bad)));
         }
     }
@@ -149,5 +153,7 @@ mod tests {
         assert_eq!(pattern(&[&calm, &[3.0; 5], &[1.0]]), None);
         assert_eq!(pattern(&[&calm, &[3.0, 1.0].repeat(4), &[1.0]]), None);
         assert_eq!(pattern(&[&[1.0, 3.0].repeat(30)]), None);
+        assert_eq!(pattern(&[&calm, &[2.0; 10], &[1.49, 1.51].repeat(10)]), None);
+        assert_eq!(pattern(&[&calm, &[3.0, 1.0].repeat(4), &[3.0; 20]]), None);
     }
 }
