@@ -6,7 +6,6 @@ use super::search::{Limits, Outcome, Search, Step};
 use super::target::Target;
 use super::trials::{Halt, RoundSource};
 use super::workbench::Workbench;
-use crate::build::note_if_same_classes;
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{Error, Result};
 use crate::git::{Commit, Range, Repository};
@@ -23,16 +22,14 @@ pub(crate) fn bisect(range: &Range, workbench: &mut Workbench<'_>) -> Result<Bis
     let mut notes = Vec::new();
     let line = line_to_search(range, workbench.repository(), &mut notes)?;
     let ends = [(range.base.as_str(), &line[0]), (range.new_or_head(), &line[line.len() - 1])];
-    let [(good_name, good), (bad_name, bad)] = ends;
-    let good_classes = workbench.build_end(good_name, good)?;
-    let bad_classes = workbench.build_end(bad_name, bad)?;
-    notes.extend(note_if_same_classes(&good_classes, &bad_classes)?);
+    let [(_, good), (_, bad)] = ends;
+    let ends_differ = workbench.build_ends(ends)?;
 
     let mut course =
         Course { workbench, culprits: Vec::new(), tested: OrderedMap::default(), is_stopped: false };
     let (mut conclusion, mut outcome_of_bad) = (Conclusion::NoRegression, Outcome::Good);
     course.tested.extend([good, bad].map(|end| (end.clone(), Outcome::Good)));
-    if good_classes.digest != bad_classes.digest {
+    if ends_differ {
         course
             .workbench
             .progress
@@ -250,7 +247,7 @@ struct Line<'a, 'w> {
 
 impl RoundSource for Line<'_, '_> {
     fn build(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
-        Ok(self.workbench.build(&self.commits[commit])?.map(|built| built.digest))
+        self.workbench.build(&self.commits[commit])
     }
 
     fn round(&mut self, span: Span, index: usize) -> std::result::Result<Option<f64>, Halt> {

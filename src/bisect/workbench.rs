@@ -8,13 +8,13 @@
 use super::findings::Culprit;
 use super::target::Target;
 use super::trials::Halt;
-use crate::build::{self, Builder, Built};
+use crate::build::{self, Build, Builder, Counterpart, Unbuilt};
 use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{ErrorKind, Result};
-use crate::folder::{Destination, RunFolder};
+use crate::folder::{BaseRuns, BenchmarkVersions, Destination, RunFolder};
 use crate::git::{Commit, Repository};
 use crate::group::OrderedMap;
-use crate::jvm::{ClassPath, Side};
+use crate::jvm::Side;
 use crate::measure::explain::explain;
 use crate::measure::{Experiment, Progress, Request};
 use crate::model::{Identity, Note, NoteCode};
@@ -60,8 +60,10 @@ pub(crate) struct Workbench<'s> {
     setup: Setup,
     stop: &'s Stop,
     pub(super) progress: &'s dyn Progress,
-    /// The class path of each commit that was built, or `None` if it does not build.
-    builds: OrderedMap<Commit, Option<ClassPath>>,
+    /// The bad end, whose benchmarks every commit runs if it can.
+    bad_end: Option<(Commit, Build)>,
+    /// Each other commit that was built, or `None` if it does not build.
+    builds: OrderedMap<Commit, Option<Counterpart>>,
     pub(super) ends: Option<Ends>,
     folders: OrderedMap<Pair, PathBuf>,
     /// The comparison that was measured last. Opening one takes a few seconds.
@@ -72,7 +74,18 @@ pub(crate) struct Workbench<'s> {
 impl<'s> Workbench<'s> {
     pub fn new(builder: Builder<'s>, setup: Setup, stop: &'s Stop, progress: &'s dyn Progress) -> Self {
         let (builds, folders) = Default::default();
-        Self { builder, setup, stop, progress, builds, ends: None, folders, open: None, notes: Vec::new() }
+        Self {
+            builder,
+            setup,
+            stop,
+            progress,
+            bad_end: None,
+            builds,
+            ends: None,
+            folders,
+            open: None,
+            notes: Vec::new(),
+        }
     }
 
     pub(super) fn repository(&self) -> &Repository {
@@ -84,29 +97,50 @@ impl<'s> Workbench<'s> {
         self.ends.as_ref().map_or(0, |ends| ends.folder.manifest.stopping.max_forks)
     }
 
-    /// Builds one of the two ends, which the user calls `name`.
-    pub(super) fn build_end(&mut self, name: &str, commit: &Commit) -> Result<ClassPath> {
-        let built = self.builder.build_commit(commit)?.required(&commit.describe(name))?;
-        self.builds.insert(commit.clone(), Some(built.clone()));
-        Ok(built)
+    /// Builds the two ends, each of which is given with the user's name for it. Returns whether they differ.
+    pub(super) fn build_ends(
+        &mut self,
+        [(good_name, good), (bad_name, bad)]: [(&str, &Commit); 2],
+    ) -> Result<bool> {
+        let later =
+            self.builder.build_commit(bad).map_err(|unbuilt| unbuilt.into_error(&bad.describe(bad_name)))?;
+        self.bad_end = Some((bad.clone(), later.clone()));
+        let earlier = self
+            .build_like_the_bad_end(good)
+            .map_err(|unbuilt| unbuilt.into_error(&good.describe(good_name)))?;
+        self.notes.extend(later.differences_from(&earlier.build)?);
+        self.notes.extend(later.notes().chain(earlier.notes.clone()));
+        let differ = earlier.build.digest() != later.digest();
+        self.builds.insert(good.clone(), Some(earlier));
+        Ok(differ)
     }
 
-    /// The class path of a commit, or `None` if it does not build.
-    pub(super) fn build(&mut self, commit: &Commit) -> std::result::Result<Option<ClassPath>, Halt> {
-        if let Some(known) = self.builds.get(commit) {
-            return Ok(known.clone());
+    fn bad_end(&self) -> &(Commit, Build) {
+        self.bad_end.as_ref().expect("the ends are built first")
+    }
+
+    fn build_like_the_bad_end(&self, commit: &Commit) -> std::result::Result<Counterpart, Unbuilt> {
+        let (bad, later) = self.bad_end();
+        Counterpart::build(&self.builder, commit, later, &self.repository().changed_files(commit, bad)?)
+    }
+
+    /// A digest of what a commit builds to, or `None` if it does not build.
+    pub(super) fn build(&mut self, commit: &Commit) -> std::result::Result<Option<String>, Halt> {
+        if *commit == self.bad_end().0 {
+            return Ok(Some(self.bad_end().1.digest()));
+        } else if !self.builds.contains_key(commit) {
+            self.halt_if_due()?;
+            let built = match self.build_like_the_bad_end(commit) {
+                Ok(built) => Ok(built),
+                Err(Unbuilt::Stopped) => return Err(Halt::Stopped),
+                Err(Unbuilt::Error(error)) => return Err(error.into()),
+                Err(Unbuilt::Failed(failure)) => Err(failure.problem),
+                Err(Unbuilt::NoBenchmarks(problem)) => Err(problem),
+            };
+            let built = built.inspect_err(|problem| self.step_over(commit, problem)).ok();
+            self.builds.insert(commit.clone(), built);
         }
-        self.halt_if_due()?;
-        let built = match self.builder.build_commit(commit)? {
-            Built::Done(built) => Some(built),
-            Built::Stopped => return Err(Halt::Stopped),
-            Built::Failed(failure) => {
-                self.step_over(commit, &failure.problem);
-                None
-            }
-        };
-        self.builds.insert(commit.clone(), built.clone());
-        Ok(built)
+        Ok(self.builds[commit].as_ref().map(|built| built.build.digest()))
     }
 
     /// Measures every benchmark in the two ends, each of which is given with the user's name for it.
@@ -244,9 +278,18 @@ impl<'s> Workbench<'s> {
 
     /// The request for two commits that have been built, each with the user's name for it.
     fn request_for(&self, ends: [(&str, &Commit); 2]) -> Result<Request> {
-        let built =
-            ends.map(|(_, commit)| self.builds[commit].as_ref().expect("only built commits are measured"));
-        Ok(Request { sides: (self.setup.vary)(build::sides(ends, built))?, ..self.setup.request.clone() })
+        let (_, later) = self.bad_end();
+        let built = ends.map(|(_, commit)| self.builds.get(commit).and_then(Option::as_ref));
+        let modules = built.map(|built| built.map_or_else(|| later.modules(), |built| built.modules(later)));
+        // Where either keeps a version of its own, the two may not run the same.
+        let mut versions = BenchmarkVersions::default();
+        for (name, runs) in built.iter().flatten().flat_map(|built| &built.versions.0) {
+            if versions.0.get(name) != Some(&BaseRuns::Another) {
+                versions.0.insert(name.clone(), *runs);
+            }
+        }
+        let sides = (self.setup.vary)(build::sides(ends, modules))?;
+        Ok(Request { sides, versions: Some(versions), ..self.setup.request.clone() })
     }
 
     fn step_over(&mut self, commit: &Commit, problem: &str) {

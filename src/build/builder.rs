@@ -1,85 +1,46 @@
-//! Runs the build of a commit or of the working tree, and finds the jar that it made.
+//! Builds a commit, with or without edits to its files, unless the cache has that build.
 
+use super::built::{Build, BuiltModule};
 use super::cache::Cache;
-use super::detect::detect;
-use super::maven;
-use super::tool::{Build, relative};
+use super::description::Compiled;
+use super::detect::{self, Found, Tool, Wanted};
+use super::failure::Unbuilt;
+use super::recipe::{Recipe, from_the_top};
+use super::sources::{self, Source};
+use super::workshop::Workshop;
+use super::{environment, generate, gradle, maven, sbt, shell};
 use crate::digest::digest;
 use crate::error::{Error, Result};
-use crate::git::{Checkout, Commit, LOCATION_VARIABLES, Repository, WorkingTree};
+use crate::git::{Commit, Edits, Repository, check_out};
+use crate::group::{OrderedSet, group_by};
 use crate::jmh::catalogue;
-use crate::jvm::{ClassPath, jdk};
+use crate::jvm::{ClassPath, Jdk};
 use crate::model::words::listed;
-use crate::process::{Process, Reporter, Stop, command_line};
-use std::fs::{self, File};
+use crate::process::{Reporter, Stop};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::time::Instant;
 
-/// How many lines of a failed build's log are shown.
-const LOG_LINES: usize = 30;
+/// The files of these kinds say how to build, or are for people. No benchmark reads them unless it names them.
+const NOT_DATA: [&str; 7] = ["md", "adoc", "rst", "gradle", "kts", "sbt", "gitignore"];
 
-/// What a jar needs to run benchmarks by itself. A build often leaves another beside it that has
-/// the benchmarks but not JMH.
-const REQUIRED_ENTRIES: [&str; 2] = [catalogue::LIST, "org/openjdk/jmh/Main.class"];
-
-const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-
-/// What the user said about the build. Whatever is missing is worked out for each commit.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Recipe {
-    /// A shell command, which runs in the checkout's counterpart of the working directory.
-    pub command: Option<String>,
-    /// A glob for the jar, relative to that same directory.
-    pub jar: Option<String>,
-}
-
-/// How a build ended.
-pub(crate) enum Built {
-    Done(ClassPath),
-    /// These sources give no jar. Those of another commit may.
-    Failed(BuildFailure),
-    /// It was interrupted, or the time limit came.
-    Stopped,
-}
-
-pub(crate) struct BuildFailure {
-    /// What went wrong, in one line.
-    pub problem: String,
-    /// The last lines that the build printed.
-    log: Vec<String>,
-}
-
-impl Built {
-    fn failed(problem: String) -> Self {
-        Self::Failed(BuildFailure { problem, log: Vec::new() })
-    }
-
-    /// The class path, where nothing can be done without it. `name` says what was built.
-    pub fn required(self, name: &str) -> Result<ClassPath> {
-        match self {
-            Self::Done(class_path) => Ok(class_path),
-            Self::Failed(BuildFailure { problem, log }) => {
-                let ending = if log.is_empty() {
-                    String::new()
-                } else {
-                    format!(". Its log ends:\n  {}", log.join("\n  "))
-                };
-                Err(Error::usage(format!("{name} could not be built: {problem}{ending}")))
-            }
-            Self::Stopped => {
-                Err(Error::usage(format!("stopped while building {name}; nothing was measured")))
-            }
-        }
-    }
+/// What is to be built.
+pub(super) struct Order<'o> {
+    /// What the user is told that it is.
+    pub name: String,
+    pub commit: &'o Commit,
+    pub edits: &'o Edits,
+    /// The build of the other side, where that has been made.
+    pub other_side: Option<&'o Build>,
 }
 
 pub(crate) struct Builder<'a> {
     pub repository: Repository,
-    recipe: Recipe,
+    pub(super) recipe: Recipe,
     stop: &'a Stop,
-    reporter: &'a dyn Reporter,
+    pub(super) reporter: &'a dyn Reporter,
     cache: Cache,
-    /// A digest of all that decides what a build gives, apart from its sources.
+    /// A digest of all that decides what a build gives, apart from its sources and its modules.
     settings_digest: String,
 }
 
@@ -90,151 +51,248 @@ impl<'a> Builder<'a> {
         stop: &'a Stop,
         reporter: &'a dyn Reporter,
     ) -> Result<Self> {
-        if let Some(pattern) = &recipe.jar {
-            check_jar_pattern(pattern, &repository)?;
-        }
-        let settings_digest = digest([
+        recipe.check(&repository.start)?;
+        let own_command = recipe
+            .command
+            .as_ref()
+            .map(|command| (command, &recipe.jar, &recipe.class_path, &repository.start));
+        let settings = serde_json::json!([
             env!("CARGO_PKG_VERSION"),
-            recipe.command.as_deref().unwrap_or_default(),
-            recipe.jar.as_deref().unwrap_or_default(),
-            &repository.start.to_string_lossy(),
-            &jdk_version(),
+            own_command,
+            recipe.java,
+            repository.name().to_string_lossy(),
+            environment::current()
         ]);
-        Ok(Self { repository, recipe, stop, reporter, cache: Cache::open()?, settings_digest })
+        Ok(Self {
+            settings_digest: digest([settings.to_string()]),
+            repository,
+            recipe,
+            stop,
+            reporter,
+            cache: Cache::open()?,
+        })
     }
 
-    pub fn build_commit(&self, commit: &Commit) -> Result<Built> {
-        let key = digest([&self.settings_digest, &commit.hash]);
-        if let Some(jar) = self.cache.get(&key) {
-            return Ok(Built::Done(ClassPath::open(vec![jar])?));
-        }
-        self.reporter.say(&format!("building {} {}", commit.short_hash(), commit.subject));
-        let checkout = Checkout::of_commit(&self.repository, commit);
-        self.unless_stopped(checkout.and_then(|checkout| self.build(&checkout, &key)))
+    /// Builds a commit as it is.
+    pub fn build_commit(&self, commit: &Commit) -> std::result::Result<Build, Unbuilt> {
+        self.build(&Order { name: name_of(commit), commit, edits: &Edits::default(), other_side: None })
     }
 
-    pub(super) fn build_working_tree(&self, tree: &WorkingTree<'_>, head: &Commit) -> Result<Built> {
-        self.unless_stopped(Checkout::empty(&self.repository, head).and_then(|checkout| {
-            let key = digest([&self.settings_digest, &head.hash, &tree.copy_to(&checkout.root())?]);
-            if let Some(jar) = self.cache.get(&key) {
-                return Ok(Built::Done(ClassPath::open(vec![jar])?));
-            }
-            self.reporter.say("building the working tree");
-            self.build(&checkout, &key)
-        }))
-    }
-
-    /// Ctrl-C also ends a git that is running, which must not pass for a fault of the repository.
-    fn unless_stopped(&self, built: Result<Built>) -> Result<Built> {
-        if self.stop.is_interrupted() { Ok(Built::Stopped) } else { built }
-    }
-
-    fn build(&self, checkout: &Checkout, key: &str) -> Result<Built> {
-        let start: PathBuf = checkout.root().iter().chain(&self.repository.start).collect();
-        let build = match self.choose_build(&checkout.root(), &start) {
-            Ok(build) => build,
-            Err(problem) => return Ok(Built::failed(problem)),
+    pub(super) fn build(&self, order: &Order<'_>) -> std::result::Result<Build, Unbuilt> {
+        let key = digest([&self.settings_digest, &order.commit.hash, &order.edits.digest()]);
+        let wanted = self.wanted(order.other_side);
+        let has_what_is_wanted = |build: &Build| {
+            let chosen = wanted.among(&build.found);
+            self.recipe.command.is_some()
+                || chosen.is_ok_and(|chosen| chosen.iter().map(|module| &module.directory).eq(&build.chosen))
         };
-        let log = checkout.scratch("build.log");
-        let process =
-            Process::start(&mut self.command(&build, checkout, &log)?, "install it, or use --build")?;
-        let Some(status) = process.wait(self.stop)? else { return Ok(Built::Stopped) };
-
-        let jar =
-            if status.success() { self.find_jar(&build, &start) } else { Err(format!("failed ({status})")) };
-        match jar {
-            Ok(jar) => {
-                let kept = self.cache.put(key, &jar, &ClassPath::open(vec![jar.clone()])?.digest)?;
-                Ok(Built::Done(ClassPath::open(vec![kept])?))
-            }
-            Err(problem) => {
-                let command = self.recipe.command.clone().unwrap_or_else(|| command_line(&build.words));
-                // The checkout is about to go, and the user knows its files by their paths in the repository.
-                let root = checkout.root().display().to_string();
-                Ok(Built::Failed(BuildFailure {
-                    problem: format!("`{command}` {problem}").replace(&root, "."),
-                    log: end_of_log(&log).iter().map(|line| line.replace(&root, ".")).collect(),
-                }))
-            }
-        }
-    }
-
-    fn choose_build(&self, root: &Path, start: &Path) -> std::result::Result<Build, String> {
-        let Some(command) = &self.recipe.command else {
-            return detect(root, &self.recipe.jar.as_ref().map_or(start.to_owned(), |jar| start.join(jar)));
+        // A version such as `1.+` may mean another today than when the cached side was built.
+        let may_be_stale = |build: &Build| {
+            order
+                .other_side
+                .is_some_and(|other| other.is_fresh && other.dependencies() != build.dependencies())
         };
-        if !start.is_dir() {
-            return Err(format!("it has no directory {}", self.repository.start.display()));
+        if let Some(build) = self.cache.get(&key, |build| has_what_is_wanted(build) && !may_be_stale(build)) {
+            return Ok(build);
         }
-        let words = [SHELL[0], SHELL[1], command].map(str::to_owned).to_vec();
-        Ok(Build { directory: start.to_owned(), words, output: start.to_owned() })
-    }
-
-    fn command(&self, build: &Build, checkout: &Checkout, log: &Path) -> Result<Command> {
-        let log = File::create(log).map_err(Error::io(log))?;
-        let mut command = Command::new(&build.words[0]);
-        command.args(&build.words[1..]).current_dir(&build.directory).env("PWD", &build.directory);
-        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        for variable in LOCATION_VARIABLES {
-            command.env_remove(variable);
-        }
-        if self.recipe.command.as_deref().is_some_and(maven::installs) {
-            command.env("MAVEN_OPTS", maven::options_for_private_repository(&checkout.scratch("maven")));
-        }
-        Ok(command)
-    }
-
-    /// The one benchmarks jar that the build made, or what is wrong with what it made.
-    fn find_jar(&self, build: &Build, start: &Path) -> std::result::Result<PathBuf, String> {
-        let (directory, pattern) = match &self.recipe.jar {
-            Some(pattern) => (start, pattern.as_str()),
-            None => (build.output.as_path(), "**/*.jar"),
-        };
-        let full_pattern = format!("{}/{pattern}", glob::Pattern::escape(&directory.to_string_lossy()));
-        let matches = glob::glob(&full_pattern).map_err(|cause| cause.to_string())?.flatten();
-        let (mut jars, others): (Vec<_>, Vec<_>) =
-            matches.partition(|file| ClassPath::jar_has(file, &REQUIRED_ENTRIES));
-        // Builds often leave one jar under two names.
-        jars.dedup_by_key(|jar| ClassPath::open(vec![jar.clone()]).ok().map(|jar| jar.digest));
-        match (&jars[..], &others[..]) {
-            ([jar], _) => Ok(jar.clone()),
-            ([], []) => Err(format!("made no file that matches {pattern}")),
-            ([], _) => {
-                Err(format!("made no jar with both benchmarks and JMH in it, only {}", names(&others, start)))
+        self.reporter.say(&format!("building {}", order.name));
+        let start = Instant::now();
+        let built = match (self.build_anew(order, &key, &wanted, None), &self.recipe.java) {
+            (Err(Unbuilt::Failed(failure)), Some(java))
+                if failure.cause.as_ref().is_some_and(|cause| cause.is_the_jdk()) =>
+            {
+                self.reporter.say("  the default JDK cannot build it, so that of --java is tried");
+                self.build_anew(order, &key, &wanted, Some(Jdk::inspect(Some(java))?.home()))
             }
-            _ => Err(format!(
-                "made several benchmarks jars, so choose one with --jar: {}",
-                names(&jars, start)
-            )),
+            (built, _) => built,
+        };
+        // Ctrl-C also ends a git that is running, which must not pass for a fault of the repository.
+        if self.stop.is_interrupted() {
+            return Err(Unbuilt::Stopped);
+        }
+        built.inspect(|_| self.reporter.say(&format!("  built in {} s", start.elapsed().as_secs())))
+    }
+
+    fn wanted(&self, other_side: Option<&Build>) -> Wanted {
+        let start = &self.repository.start;
+        let named: Vec<PathBuf> =
+            self.recipe.modules.iter().filter_map(|path| from_the_top(start, path)).collect();
+        let near = self
+            .recipe
+            .jar
+            .as_ref()
+            .and_then(|jar| from_the_top(start, jar))
+            .unwrap_or_else(|| start.clone());
+        // A module that one side has chosen need not exist in the other.
+        match other_side {
+            Some(other) if other.chosen.len() < other.found.len() => {
+                Wanted { named: Vec::new(), near: other.chosen.clone() }
+            }
+            Some(_) if !named.is_empty() => Wanted { named: Vec::new(), near: named },
+            _ => Wanted { named, near: vec![near] },
         }
     }
-}
 
-/// A jar outside the checkout would be the same file for every commit.
-fn check_jar_pattern(pattern: &str, repository: &Repository) -> Result<()> {
-    glob::Pattern::new(pattern).map_err(|cause| Error::usage(format!("--jar {pattern:?}: {cause}")))?;
-    let steps_up = Path::new(pattern).iter().filter(|part| *part == "..").count();
-    if Path::new(pattern).has_root() || steps_up > repository.start.iter().count() {
-        return Err(Error::usage(format!(
-            "--jar {pattern:?} must be a relative path inside the repository, since each side is built in a copy of it"
-        )));
+    fn build_anew(
+        &self,
+        order: &Order<'_>,
+        key: &str,
+        wanted: &Wanted,
+        java_home: Option<PathBuf>,
+    ) -> std::result::Result<Build, Unbuilt> {
+        let slot = self.cache.slot(key)?;
+        let workshop = Workshop {
+            root: slot.path().join("source").join(self.repository.name()),
+            beside: slot.path().to_owned(),
+            java_home,
+            stop: self.stop,
+            reporter: self.reporter,
+        };
+        let root = &workshop.root;
+        check_out(&self.repository, order.commit, root)?;
+        order.edits.apply(root)?;
+        let files = sources::files_in(root);
+        let benchmarks = detect::benchmarks_among(root, &files);
+        let data_digest = data_digest(root, &files, &benchmarks)?;
+        let found = detect::modules(root, &benchmarks);
+        let chosen = wanted.among(&found).map_err(Unbuilt::because)?;
+
+        let mut compiled = match &self.recipe.command {
+            Some(line) => vec![shell::compile(&workshop, line, &self.recipe, &self.repository.start)?],
+            None => compile(&workshop, &files, &chosen)?,
+        };
+        for (number, module) in compiled.iter_mut().enumerate() {
+            generate::complete(&workshop, module, number)?;
+        }
+        let mut remarks: OrderedSet<String> =
+            compiled.iter().flat_map(|module| module.remarks.clone()).collect();
+        if self.recipe.command.is_none() {
+            remarks.extend(share_out_benchmarks(root, &mut compiled, &chosen)?);
+        }
+        let mut modules = Vec::new();
+        for Compiled { mut module, .. } in compiled {
+            let flags = module.jvm_flags.join("\n").replace(&*root.to_string_lossy(), "");
+            let how_it_runs = serde_json::json!([flags, module.environment, module.java]).to_string();
+            module.files_digest = Some(digest([&data_digest, &how_it_runs]));
+            modules.push(BuiltModule::new(module)?);
+        }
+        let chosen = chosen.into_iter().map(|module| module.directory.clone()).collect();
+        let remarks = Vec::from_iter(remarks);
+        Ok(slot.keep(Build {
+            root: root.clone(),
+            files: files.into(),
+            benchmarks,
+            found,
+            chosen,
+            modules,
+            remarks,
+            is_fresh: true,
+            _lock: None,
+        })?)
     }
-    Ok(())
 }
 
-fn names(files: &[PathBuf], directory: &Path) -> String {
-    listed(files.iter().map(|file| relative(file, directory).display()), 5)
+pub(super) fn name_of(commit: &Commit) -> String {
+    format!("{} {}", commit.short_hash(), commit.subject)
 }
 
-/// Which JDK a build would use. A jar from an earlier JDK must not be compared with a new one.
-fn jdk_version() -> String {
-    // Unlike -version, this starts no JVM, and so does not echo JAVA_TOOL_OPTIONS.
-    jdk::output(Command::new(jdk::default_tool("java")).arg("-fullversion")).unwrap_or_default()
+fn compile(
+    workshop: &Workshop<'_>,
+    files: &[PathBuf],
+    chosen: &[&Found],
+) -> std::result::Result<Vec<Compiled>, Unbuilt> {
+    if chosen.is_empty() {
+        let problem = "no Maven, Gradle or sbt module with JMH benchmarks was found; say how to build them with --build";
+        return Err(Unbuilt::NoBenchmarks(problem.to_owned()));
+    }
+    let mut all = Vec::new();
+    for (tool, modules) in group_by(chosen.iter().copied(), |module| &module.tool) {
+        all.extend(match tool {
+            Tool::Maven => maven::compile(workshop, files, &modules)?,
+            Tool::Gradle(top) => gradle::compile(workshop, top, &modules)?,
+            Tool::Sbt(top) => sbt::compile(workshop, top, &modules)?,
+        });
+    }
+    Ok(all)
 }
 
-fn end_of_log(log: &Path) -> Vec<String> {
-    let bytes = anstream::adapter::strip_bytes(&fs::read(log).unwrap_or_default()).into_vec();
-    let text = String::from_utf8_lossy(&bytes);
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    lines[lines.len().saturating_sub(LOG_LINES)..].iter().map(|line| line.replace('\t', "    ")).collect()
+/// Leaves each benchmark to one module, since a module also finds those of another that it depends on, and drops
+/// the modules that have none. Returns a remark on the source files whose benchmarks no module has.
+fn share_out_benchmarks(
+    root: &Path,
+    compiled: &mut Vec<Compiled>,
+    chosen: &[&Found],
+) -> std::result::Result<Option<String>, Unbuilt> {
+    // For each benchmark, the class file that it is in.
+    let mut taken: BTreeMap<String, Option<Vec<u8>>> = BTreeMap::new();
+    let mut class_paths = Vec::new();
+    compiled.sort_by_key(|compiled| compiled.module.class_path.len());
+    for mut candidate in std::mem::take(compiled) {
+        let class_path = ClassPath::open(candidate.module.class_path.clone())?;
+        if class_path.resources(catalogue::LIST).is_empty() {
+            continue;
+        }
+        let own_lists = ClassPath::open(candidate.own_entries.clone())?;
+        let is_own_known = !own_lists.resources(catalogue::LIST).is_empty();
+        let names = |class_path| {
+            catalogue::declared(class_path)
+                .map(|all| all.into_iter().map(|benchmark| benchmark.name).collect::<OrderedSet<_>>())
+        };
+        let (all, own) = (names(&class_path)?, names(if is_own_known { &own_lists } else { &class_path })?);
+        for name in all {
+            let class = own.contains(&name).then(|| {
+                class_path.bytes_of(&format!(
+                    "{}.class",
+                    name.rsplit_once('.').unwrap_or_default().0.replace('.', "/")
+                ))
+            });
+            match (taken.get(&name), class) {
+                (None, Some(class)) => drop(taken.insert(name, class)),
+                (Some(first), Some(class)) if *first != class => {
+                    return Err(Unbuilt::because(format!(
+                        "two modules have a benchmark called {name}; choose one with --module"
+                    )));
+                }
+                _ => drop(candidate.module.except.insert(name)),
+            }
+        }
+        compiled.push(candidate);
+        class_paths.push(class_path);
+    }
+    let sources = chosen.iter().flat_map(|module| &module.benchmarks).map(|file| Source::read(root, file));
+    let is_compiled = |source: &Source| {
+        let mut classes = source
+            .names()
+            .into_iter()
+            .map(|name| format!("{}.class", source.qualified(name).replace('.', "/")));
+        classes.any(|class| class_paths.iter().any(|class_path| class_path.bytes_of(&class).is_some()))
+    };
+    let left_out = listed(
+        sources.filter(|source| !is_compiled(source)).map(|source| source.path.display().to_string()),
+        3,
+    );
+    let remark = format!("the build does not compile the benchmarks in {left_out}");
+    if compiled.is_empty() {
+        return Err(Unbuilt::NoBenchmarks(format!("{remark}; say how to build them with --build")));
+    }
+    Ok((!left_out.is_empty()).then_some(remark))
+}
+
+/// A digest of the files that a benchmark might read as it runs.
+fn data_digest(root: &Path, files: &[PathBuf], benchmarks: &[PathBuf]) -> Result<String> {
+    let benchmarks: String = benchmarks.iter().map(|file| sources::text_of(&root.join(file))).collect();
+    let mut digests = Vec::new();
+    for file in files.iter().filter(|file| !sources::is_source(file)) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let is_no_data = name == detect::POM
+            || file.starts_with(".github")
+            || NOT_DATA.iter().any(|kind| name.rsplit('.').next() == Some(kind));
+        if (!is_no_data || benchmarks.contains(&*name)) && root.join(file).is_file() {
+            let mut contents =
+                flate2::CrcReader::new(std::fs::File::open(root.join(file)).map_err(Error::io(file))?);
+            let size = std::io::copy(&mut contents, &mut std::io::sink()).map_err(Error::io(file))?;
+            digests.push(format!("{} {size} {}", file.display(), contents.crc().sum()));
+        }
+    }
+    Ok(digest(digests))
 }

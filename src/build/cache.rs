@@ -1,22 +1,49 @@
-//! Keeps built jars between commands, in the user's cache directory.
+//! Keeps built checkouts between commands, in the user's cache directory.
 //!
-//! `builds/KEY` holds the name of the jar that a build gave, and `jars/NAME.jar` is that jar. A jar
-//! is named after its contents, so an edit that changes no class leads to the very same file, and a
-//! measurement of that file can be resumed.
+//! Each lies in `checkouts/KEY-RANDOM`, where it was built, since its class path and its data files are wanted
+//! there. It counts once its record has been written. A command holds a shared lock on those that it uses.
 
+use super::built::Build;
 use crate::digest::is_digest;
 use crate::error::{Error, Result};
 use crate::file::{Staged, create_ignored_folder};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
+use tempfile::TempDir;
 
-/// A build that has not been asked for in this time is forgotten.
+/// A build that has not been asked for in this time is forgotten, and so is any but the latest so many.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MOST_KEPT: usize = 24;
+
+/// A directory without a record may be one whose lock is just about to be taken.
+const TIME_TO_LOCK: Duration = Duration::from_secs(60);
+
+const RECORD: &str = "build.json";
+const LOCK: &str = "lock";
 
 pub(super) struct Cache {
-    builds: PathBuf,
-    jars: PathBuf,
+    directory: PathBuf,
+}
+
+/// A directory to build in. Dropped before it is kept, it leaves no trace.
+pub(super) struct Slot {
+    directory: TempDir,
+    lock: File,
+}
+
+impl Slot {
+    pub fn path(&self) -> &Path {
+        self.directory.path()
+    }
+
+    pub fn keep(self, build: Build) -> Result<Build> {
+        Staged::new(&self.path().join(RECORD), &serde_json::to_vec(&build).map_err(Error::usage)?)?
+            .commit()?;
+        let _ = self.directory.keep();
+        Ok(Build { _lock: Some(Rc::new(self.lock)), ..build })
+    }
 }
 
 impl Cache {
@@ -24,71 +51,90 @@ impl Cache {
         let usual = path_in("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let directory = path_in("JMHSTAT_CACHE")
             .or(usual.map(|caches| caches.join("jmhstat")))
-            .ok_or_else(|| Error::usage("there is no home directory to keep jars in; set JMHSTAT_CACHE"))?;
-        Self::in_directory(&std::path::absolute(directory)?).map_err(|cause| {
-            Error::usage(format!(
-                "built jars cannot be kept; set JMHSTAT_CACHE to another directory: {cause}"
-            ))
+            .ok_or_else(|| Error::usage("there is no home directory to keep builds in; set JMHSTAT_CACHE"))?;
+        Self::in_directory(&directory).map_err(|cause| {
+            Error::usage(format!("builds cannot be kept; set JMHSTAT_CACHE to another directory: {cause}"))
         })
     }
 
     fn in_directory(directory: &Path) -> Result<Self> {
-        let cache = Self { builds: directory.join("builds"), jars: directory.join("jars") };
+        let directory = directory.join("checkouts");
         // Some CI systems can keep a cache only inside the working tree.
-        create_ignored_folder(&cache.builds)?;
-        create_ignored_folder(&cache.jars)?;
+        create_ignored_folder(&directory)?;
+        // Build tools name files by their real paths, but cannot all read the form that those have on Windows.
+        let directory =
+            if cfg!(windows) { std::path::absolute(directory) } else { directory.canonicalize() }?;
+        let cache = Self { directory };
         cache.forget_unused();
         Ok(cache)
     }
 
-    pub fn get(&self, key: &str) -> Option<PathBuf> {
-        let record = self.builds.join(key);
-        let jar = self.jar_named(&fs::read_to_string(&record).ok()?);
-        // At worst the build is forgotten early.
-        let _ =
-            File::options().write(true).open(record).and_then(|file| file.set_modified(SystemTime::now()));
-        jar.is_file().then_some(jar)
+    /// The latest build under this key that `serves`, if every file on its class paths is as it was.
+    pub fn get(&self, key: &str, serves: impl Fn(&Build) -> bool) -> Option<Build> {
+        let directories =
+            self.latest_first().into_iter().filter(|(directory, _)| key_of(directory) == Some(key));
+        directories.into_iter().find_map(|(directory, _)| {
+            let lock = File::open(directory.join(LOCK)).ok().filter(|lock| lock.try_lock_shared().is_ok())?;
+            let build: Build = serde_json::from_slice(&fs::read(directory.join(RECORD)).ok()?).ok()?;
+            let is_usable = build.root.starts_with(&directory)
+                && serves(&build)
+                && build.modules.iter().all(|module| module.is_as_it_was());
+            // At worst the build is forgotten early.
+            let touch = || {
+                File::options()
+                    .write(true)
+                    .open(directory.join(RECORD))
+                    .and_then(|record| record.set_modified(SystemTime::now()))
+            };
+            is_usable.then(touch).map(|_| Build { _lock: Some(Rc::new(lock)), ..build })
+        })
     }
 
-    /// Keeps a copy of a jar that was just built, whose contents have this digest. Returns the copy.
-    pub fn put(&self, key: &str, built: &Path, digest: &str) -> Result<PathBuf> {
-        let kept = self.jar_named(digest);
-        Staged::new(&self.builds.join(key), digest.as_bytes())?.commit()?;
-        if !kept.is_file() {
-            Staged::new(&kept, &fs::read(built).map_err(Error::io(built))?)?.commit()?;
-        }
-        Ok(kept)
+    pub fn slot(&self, key: &str) -> Result<Slot> {
+        let directory = tempfile::Builder::new()
+            .prefix(&format!("{key}-"))
+            .tempdir_in(&self.directory)
+            .map_err(Error::io(&self.directory))?;
+        let lock = File::create(directory.path().join(LOCK))?;
+        lock.lock_shared()?;
+        Ok(Slot { directory, lock })
     }
 
-    fn jar_named(&self, digest: &str) -> PathBuf {
-        self.jars.join(format!("{digest}.jar"))
+    /// Our directories, each with the time since it was last used. The user chose the cache, which may hold others.
+    fn latest_first(&self) -> Vec<(PathBuf, Duration)> {
+        let entries = self.directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let ages = entries.filter(|directory| key_of(directory).is_some()).filter_map(|directory| {
+            let time =
+                directory.join(RECORD).metadata().or_else(|_| directory.metadata()).ok()?.modified().ok()?;
+            Some((directory, time.elapsed().unwrap_or_default()))
+        });
+        let mut all: Vec<(PathBuf, Duration)> = ages.collect();
+        all.sort_by_key(|(_, age)| *age);
+        all
     }
 
-    /// Removes old builds, and old jars that no build gave. What cannot be removed does no harm.
+    /// Removes old builds, and those that a kill left unfinished. What cannot be removed does no harm.
     fn forget_unused(&self) {
-        let (old, recent): (Vec<_>, Vec<_>) = files_of_ours(&self.builds).partition(|record| is_old(record));
-        let names = recent.iter().filter_map(|record| fs::read_to_string(record).ok());
-        let in_use: Vec<PathBuf> = names.map(|name| self.jar_named(&name)).collect();
-        let unused = files_of_ours(&self.jars).filter(|jar| is_old(jar) && !in_use.contains(jar));
-        for file in unused.chain(old) {
-            let _ = fs::remove_file(file);
+        for (rank, (directory, age)) in self.latest_first().into_iter().enumerate() {
+            let is_unwanted = if directory.join(RECORD).exists() {
+                age > KEPT_FOR || rank >= MOST_KEPT
+            } else {
+                age > TIME_TO_LOCK
+            };
+            let lock = File::open(directory.join(LOCK));
+            if is_unwanted && lock.as_ref().map_or(true, |lock| lock.try_lock().is_ok()) {
+                let _ = (fs::remove_file(directory.join(RECORD)), fs::remove_dir_all(&directory));
+            }
         }
     }
+}
+
+fn key_of(directory: &Path) -> Option<&str> {
+    Some(directory.file_name()?.to_str()?.split_once('-')?.0).filter(|key| is_digest(key))
 }
 
 fn path_in(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-/// The files that are named by a digest. The user chose the directory, which may hold others.
-fn files_of_ours(directory: &Path) -> impl Iterator<Item = PathBuf> {
-    let files = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    files.filter(|file| file.file_stem().and_then(|stem| stem.to_str()).is_some_and(is_digest))
-}
-
-fn is_old(file: &Path) -> bool {
-    let age = file.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-    matches!(age, Ok(Ok(age)) if age > KEPT_FOR)
 }
 
 #[cfg(test)]
@@ -97,23 +143,23 @@ mod tests {
     use crate::digest::digest;
 
     #[test]
-    fn only_what_has_not_been_used_for_a_month_is_forgotten() {
+    fn only_what_nobody_has_used_for_a_month_is_forgotten() {
         let directory = tempfile::tempdir().unwrap();
         let cache = Cache::in_directory(directory.path()).unwrap();
-        let foreign = cache.jars.join("library.jar");
-        fs::write(&foreign, "a jar").unwrap();
-        let [used, unused] = ["used", "unused"].map(|name| digest([name]));
-        let jars = [&used, &unused].map(|key| cache.put(key, &foreign, key).unwrap());
-        for file in walkdir::WalkDir::new(directory.path()).into_iter().flatten() {
-            if file.file_type().is_file() {
-                let file = File::options().write(true).open(file.path()).unwrap();
-                file.set_modified(SystemTime::now() - 2 * KEPT_FOR).unwrap();
-            }
-        }
-        assert!(cache.get(&used).is_some());
+        fs::create_dir(cache.directory.join("my-files")).unwrap();
+        let keys = ["used", "unused", "in use"].map(|name| digest([name]));
+        let [_, _, _still_open] = keys.each_ref().map(|key| {
+            let slot = cache.slot(key).unwrap();
+            let empty = serde_json::json!({"root": slot.path(), "files": [], "benchmarks": [], "found": [], "chosen": [], "modules": [], "remarks": []});
+            let record = slot.path().join(RECORD);
+            let build = slot.keep(serde_json::from_value(empty).unwrap()).unwrap();
+            File::options().write(true).open(record).unwrap().set_modified(SystemTime::now() - 2 * KEPT_FOR).unwrap();
+            build
+        });
+        assert!(cache.get(&keys[0], |_| true).is_some());
 
         let cache = Cache::in_directory(directory.path()).unwrap();
-        assert!(cache.get(&used).is_some() && cache.get(&unused).is_none());
-        assert_eq!([&jars[0], &jars[1], &foreign].map(|jar| jar.exists()), [true, false, true]);
+        assert_eq!(keys.map(|key| cache.get(&key, |_| true).is_some()), [true, false, true]);
+        assert!(cache.directory.join("my-files").exists());
     }
 }

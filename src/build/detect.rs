@@ -1,163 +1,207 @@
-//! Works out how a checkout's benchmarks are built.
+//! Works out which modules of a checkout have benchmarks, and which tool builds each.
 //!
 //! Build files are a poor guide to where the benchmarks are, because a module may inherit JMH from a
-//! parent or from a plugin of the project's own. So the search starts from the source files that use
-//! JMH's annotations, and takes the module that they lie in. This is done for each commit anew,
-//! since modules move.
+//! parent or from a plugin of the project's own. So the search starts from the source files that have
+//! benchmarks, and takes the module that they lie in. This is done for each commit anew, since modules move.
 
-use super::tool::{Build, directories_up_to, relative};
-use super::{gradle, maven};
+use super::sources::{Source, is_source, text_of};
 use crate::model::words::listed;
-use std::collections::BTreeSet;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
-const SOURCE_EXTENSIONS: [&str; 4] = ["java", "kt", "scala", "groovy"];
-const JMH_ANNOTATIONS: &[u8] = b"org.openjdk.jmh.annotations";
+pub(super) const POM: &str = "pom.xml";
+pub(super) const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+const SBT_BUILD: &str = "build.sbt";
 
-/// The build of the benchmarks in the checkout at `root`, or why there is none. Of several modules
-/// with benchmarks it takes the one that lies in, or holds, the path `wanted`.
-pub(super) fn detect(root: &Path, wanted: &Path) -> Result<Build, String> {
-    let mut modules = modules_with_benchmarks(root);
-    if modules.iter().any(|module| module.starts_with(wanted)) {
-        modules.retain(|module| module.starts_with(wanted));
-    } else if let Some(holder) = wanted.ancestors().find(|holder| modules.contains(*holder)) {
-        modules.retain(|module| module == holder);
-    }
-    match Vec::from_iter(&modules)[..] {
-        [] => Err("no Maven or Gradle module with JMH benchmarks was found; \
-                   say how to build the benchmarks jar with --build"
-            .to_owned()),
-        [module] if is_built_by_gradle(module) => Ok(gradle::build(root, module)),
-        [module] => maven::build(root, module),
-        _ => {
-            let names = modules.iter().map(|module| Path::new(".").join(relative(module, root)));
-            Err(format!(
-                "several modules have benchmarks ({}); run jmhstat in the directory of one, or name its jar with --jar",
-                listed(names.map(|name| name.display().to_string()), 5)
-            ))
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Tool {
+    Maven,
+    /// Each with the directory at the top of its build.
+    Gradle(PathBuf),
+    Sbt(PathBuf),
+}
+
+/// A module with benchmarks, before it is built. All paths are relative to the checkout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Found {
+    pub directory: PathBuf,
+    pub tool: Tool,
+    /// The source files that have benchmarks.
+    pub benchmarks: Vec<PathBuf>,
+}
+
+/// Those of the `files` in the checkout at `root` that have benchmarks.
+pub(super) fn benchmarks_among(root: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
+    let sources = files.iter().filter(|file| is_source(file)).map(|file| Source::read(root, file));
+    sources.filter(|source| !source.benchmarks().is_empty()).map(|source| source.path).collect()
+}
+
+pub(super) fn modules(root: &Path, benchmarks: &[PathBuf]) -> Vec<Found> {
+    let mut found: BTreeMap<(PathBuf, Tool), Vec<PathBuf>> = BTreeMap::new();
+    for source in benchmarks {
+        // Templates and the projects of a plugin's tests lie among resources, and are built by nobody.
+        let is_resource =
+            source.iter().skip_while(|part| *part != "src").nth(2).is_some_and(|part| part == "resources");
+        if let Some(module) = module_of(root, source).filter(|_| !is_resource) {
+            found.entry(module).or_default().push(source.clone());
         }
     }
+    found.into_iter().map(|((directory, tool), benchmarks)| Found { directory, tool, benchmarks }).collect()
 }
 
-fn modules_with_benchmarks(root: &Path) -> BTreeSet<PathBuf> {
-    let files = WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
-    files.filter(|file| uses_jmh(file.path())).filter_map(|file| module_of(root, file.path())).collect()
+pub(super) fn has_any(directory: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| directory.join(name).is_file())
 }
 
-fn uses_jmh(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|source| extension == *source))
-        && std::fs::read(file).is_ok_and(|text| memchr::memmem::find(&text, JMH_ANNOTATIONS).is_some())
+fn has_gradle_file(directory: &Path) -> bool {
+    has_any(directory, &GRADLE_BUILDS) || has_any(directory, &GRADLE_SETTINGS)
 }
 
-/// The module that puts `source` into its jar. Tests are put into none.
-fn module_of(root: &Path, source: &Path) -> Option<PathBuf> {
-    let module = directories_up_to(root, source).find(|directory| {
-        // A Gradle project that is configured by its parent has no build file.
-        directory.join(maven::POM).is_file()
-            || gradle::has_build_file(directory)
-            || (source.starts_with(directory.join("src/jmh"))
-                && directories_up_to(root, directory).any(gradle::has_build_file))
-    })?;
-    (!source.starts_with(module.join("src/test"))).then(|| module.to_owned())
+fn module_of(root: &Path, source: &Path) -> Option<(PathBuf, Tool)> {
+    let has_build = |directory: &&Path| {
+        has_gradle_file(&root.join(directory)) || has_any(&root.join(directory), &[POM, SBT_BUILD])
+    };
+    let holder = source.ancestors().skip(1).find(has_build)?;
+    let here = root.join(holder);
+    // Where a module has several builds, the one that speaks of JMH knows of its benchmarks.
+    let mentions_jmh =
+        |names: &[&str]| names.iter().any(|name| text_of(&here.join(name)).to_lowercase().contains("jmh"));
+    let is_maven = has_any(&here, &[POM])
+        && (mentions_jmh(&[POM]) || !mentions_jmh(&[&GRADLE_BUILDS[..], &[SBT_BUILD]].concat()));
+    if is_maven {
+        return Some((holder.to_owned(), Tool::Maven));
+    }
+    let above = |names: &[&str]| {
+        holder.ancestors().find(|top| has_any(&root.join(top), names)).unwrap_or(holder).to_owned()
+    };
+    let tool = match has_gradle_file(&here) {
+        true => Tool::Gradle(above(&GRADLE_SETTINGS)),
+        false => Tool::Sbt(above(&["project/build.properties", "project/plugins.sbt"])),
+    };
+    // A project that is configured by its parent has no build file.
+    let above_src =
+        source.ancestors().filter(|directory| directory.ends_with("src")).filter_map(Path::parent);
+    Some((
+        above_src.filter(|directory| directory.starts_with(holder)).last().unwrap_or(holder).to_owned(),
+        tool,
+    ))
 }
 
-/// Where a module has both builds, the place of its benchmarks tells which one knows of them.
-fn is_built_by_gradle(module: &Path) -> bool {
-    !module.join(maven::POM).is_file() || (gradle::has_build_file(module) && module.join("src/jmh").is_dir())
+/// The modules that lie in the path `wanted`, or else the innermost that holds it.
+fn at<'f>(all: &'f [Found], wanted: &Path) -> Vec<&'f Found> {
+    let within: Vec<&Found> = all.iter().filter(|module| module.directory.starts_with(wanted)).collect();
+    let holder = all.iter().rfind(|module| wanted.starts_with(&module.directory));
+    if within.is_empty() { Vec::from_iter(holder) } else { within }
 }
 
-/// Whether `file`, which is relative to `root`, lies where Maven or Gradle write what they build.
+/// Which modules are wanted. All paths are relative to the checkout.
+#[derive(Clone, Debug)]
+pub(super) struct Wanted {
+    /// What `--module` names. Each must be a module.
+    pub named: Vec<PathBuf>,
+    /// Otherwise the modules at these paths, or all of them if there are none.
+    pub near: Vec<PathBuf>,
+}
+
+impl Wanted {
+    pub fn among<'f>(&self, all: &'f [Found]) -> Result<Vec<&'f Found>, String> {
+        let mut chosen = Vec::new();
+        for path in &self.named {
+            let exact = all.iter().find(|module| module.directory == *path);
+            let within = at(all, path).into_iter().filter(|module| module.directory.starts_with(path));
+            let modules: Vec<&Found> = exact.map_or_else(|| within.collect(), |exact| vec![exact]);
+            if modules.is_empty() {
+                let names =
+                    all.iter().map(|module| Path::new(".").join(&module.directory).display().to_string());
+                return Err(format!(
+                    "--module {} has no benchmarks; those that have are {}",
+                    path.display(),
+                    listed(names, 8)
+                ));
+            }
+            chosen.extend(modules);
+        }
+        if self.named.is_empty() {
+            chosen.extend(self.near.iter().flat_map(|path| at(all, path)));
+        }
+        Ok(all.iter().filter(|module| chosen.is_empty() || chosen.contains(module)).collect())
+    }
+}
+
+/// Whether `file`, which is relative to `root`, lies where a build tool writes what it builds.
 pub(super) fn is_build_output(root: &Path, file: &Path) -> bool {
     file.ancestors().skip(1).any(|directory| {
         let module = root.join(directory.parent().unwrap_or(directory));
         match directory.file_name().and_then(|name| name.to_str()) {
-            Some("target") => module.join(maven::POM).is_file(),
-            Some("build" | ".gradle") => gradle::has_build_file(&module),
+            Some("target") => has_any(&module, &[POM, SBT_BUILD, "../build.sbt"]),
+            Some("build" | ".gradle") => has_gradle_file(&module),
             _ => false,
         }
     })
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
-    const SOURCE: &str = "import org.openjdk.jmh.annotations.*;";
-    const PLAIN_POM: &str = "<project/>";
-
-    /// The directory and the command of the build that is found among `files`.
-    fn detected(files: &[(&str, &str)], wanted: &str) -> Result<String, String> {
+    fn found(files: &[(&str, &str)]) -> Vec<Found> {
         let root = tempfile::tempdir().unwrap();
         for (name, text) in files {
-            let file = root.path().join(name);
-            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-            std::fs::write(file, text).unwrap();
+            let text = if *text == "B" {
+                "import org.openjdk.jmh.annotations.*;\n@Benchmark void b() {}"
+            } else {
+                text
+            };
+            std::fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
+            std::fs::write(root.path().join(name), text).unwrap();
         }
-        let build = detect(root.path(), &root.path().join(wanted))?;
-        let line = format!("{}: {}", build.directory.display(), build.words.join(" "));
-        Ok(line.replace(root.path().to_str().unwrap(), "ROOT"))
+        modules(root.path(), &benchmarks_among(root.path(), &super::super::sources::files_in(root.path())))
     }
 
     #[test]
-    fn a_single_maven_module_is_packaged_by_its_wrapper_if_it_has_one() {
-        let files = [("pom.xml", PLAIN_POM), ("src/main/java/B.java", SOURCE), ("mvnw", "")];
-        assert_eq!(detected(&files[..2], "").unwrap(), "ROOT: mvn --batch-mode -DskipTests package");
-        assert_eq!(detected(&files, "src").unwrap(), "ROOT: sh ROOT/mvnw --batch-mode -DskipTests package");
-    }
-
-    #[test]
-    fn a_maven_module_is_built_from_the_top_with_the_profiles_that_list_it() {
-        let top = "<project><modules><module>core</module><!-- <module>perf</module> --></modules>\
-                   <profiles><profile><id>slow</id><modules><module>./perf/</module></modules></profile></profiles></project>";
-        let perf = r#"<project xmlns="http://maven.apache.org/POM/4.0.0"><modules><module>jmh</module></modules></project>"#;
-        let files = [
-            ("pom.xml", top),
-            ("core/pom.xml", PLAIN_POM),
-            ("core/src/test/java/Probe.java", SOURCE),
-            ("perf/pom.xml", perf),
-            ("perf/jmh/pom.xml", PLAIN_POM),
-            ("perf/jmh/src/main/java/B.java", SOURCE),
+    fn each_benchmark_belongs_to_the_nearest_build_that_knows_of_it() {
+        let all = found(&[
+            ("a/pom.xml", ""),
+            ("a/src/test/java/A.java", "B"),
+            ("a/src/main/resources/template/pom.xml", ""),
+            ("a/src/main/resources/template/src/main/java/A.java", "B"),
+            ("b/settings.gradle.kts", ""),
+            ("b/perf/src/jmh/kotlin/B.kt", "B"),
+            ("c/pom.xml", ""),
+            ("c/build.gradle", "id 'me.champeau.jmh'"),
+            ("c/src/jmh/java/C.java", "B"),
+            ("d/build.sbt", ""),
+            ("d/bench/src/main/scala/D.scala", "B"),
+        ]);
+        let tools = Vec::from_iter(
+            all.iter().map(|module| (module.directory.to_str().unwrap(), module.tool.clone())),
+        );
+        let expected = [
+            ("a", Tool::Maven),
+            ("b/perf", Tool::Gradle("b".into())),
+            ("c", Tool::Gradle("c".into())),
+            ("d/bench", Tool::Sbt("d".into())),
         ];
-        for wanted in ["", "core", "perf/jmh"] {
-            assert_eq!(
-                detected(&files, wanted).unwrap(),
-                "ROOT: mvn --batch-mode -DskipTests --activate-profiles slow --projects perf/jmh --also-make package"
-            );
-        }
+        assert_eq!(tools, expected);
     }
 
     #[test]
-    fn a_maven_module_that_no_pom_lists_is_built_together_with_the_library() {
-        let files =
-            [("pom.xml", PLAIN_POM), ("jmh/pom.xml", PLAIN_POM), ("jmh/src/main/java/B.java", SOURCE)];
+    fn every_module_is_wanted_unless_one_is_named_or_holds_the_working_directory() {
+        let all =
+            found(&[("a/pom.xml", ""), ("a/src/A.java", "B"), ("b/pom.xml", ""), ("b/src/B.java", "B")]);
+        let chosen = |named: &[&str], near: &str| {
+            let wanted = Wanted { named: named.iter().map(PathBuf::from).collect(), near: vec![near.into()] };
+            wanted.among(&all).map(|chosen| {
+                chosen.iter().map(|module| module.directory.display().to_string()).collect::<String>()
+            })
+        };
         assert_eq!(
-            detected(&files, "jmh").unwrap(),
-            "ROOT: mvn --batch-mode -DskipTests --file jmhstat-reactor.xml --projects jmh --also-make package"
+            [chosen(&[], ""), chosen(&[], "docs"), chosen(&[], "b/src"), chosen(&["a"], "b")]
+                .map(Result::unwrap),
+            ["ab", "ab", "b", "a"]
         );
-    }
-
-    #[test]
-    fn a_gradle_module_needs_no_build_file_of_its_own() {
-        let files = [("settings.gradle.kts", ""), ("gradlew", ""), ("perf/src/jmh/kotlin/B.kt", SOURCE)];
-        let line = detected(&files, "").unwrap();
-        assert!(
-            line.starts_with("ROOT/perf: sh ROOT/gradlew --no-daemon") && line.ends_with(" jmhJar"),
-            "{line}"
-        );
-    }
-
-    #[test]
-    fn of_several_modules_the_wanted_one_is_taken_and_none_is_guessed() {
-        let files = [
-            ("a/build.gradle", ""),
-            ("a/src/jmh/A.java", SOURCE),
-            ("b/build.gradle", ""),
-            ("b/src/jmh/B.java", SOURCE),
-        ];
-        assert!(detected(&files, "").unwrap_err().contains("(./a, ./b)"));
-        assert!(detected(&files, "b").unwrap().starts_with("ROOT/b: gradle "));
-        assert!(detected(&files, "a/build/libs/*.jar").unwrap().starts_with("ROOT/a: gradle "));
-        assert!(detected(&files[..1], "").unwrap_err().contains("--build"));
+        assert!(chosen(&["core"], "").unwrap_err().contains("./a, ./b"));
     }
 }

@@ -1,17 +1,35 @@
-//! Turns a commit, or the working tree, into a class path that can be measured.
+//! Turns a commit, or the working tree, into modules that can be measured.
 //!
-//! The [`Builder`] has git write the files into a checkout, works out by [`detect`] whether [`maven`] or
-//! [`gradle`] builds them unless the user gave a command, runs that build, and keeps its jar in a [`cache`].
+//! The [`Builder`] has git write the files into a checkout in the [`cache`]. It finds the benchmarks among the
+//! [`sources`], and by [`detect`] the tool that builds them. It then asks [`maven`], [`gradle`] or [`sbt`] for
+//! the class path of each module, unless the user gave a [`shell`] command. Where the build did not run JMH's
+//! generator, [`generate`] does. The checkout stays, since each side works in its own.
 //!
-//! `run --git` needs both ends of a range, which is a [`BuiltRange`]. `bisect` uses the builder directly.
+//! A base is built as a [`Counterpart`] of its candidate, so that both run the same benchmarks. [`sharing`]
+//! says which files that takes. `run --git` needs the two ends of a range, which are a [`BuiltRange`].
 
 mod builder;
+mod built;
 mod cache;
+mod counterpart;
+mod description;
 mod detect;
+mod environment;
+mod failure;
+mod generate;
 mod gradle;
 mod maven;
 mod range;
-mod tool;
+mod recipe;
+mod sbt;
+mod sharing;
+mod shell;
+mod sources;
+mod workshop;
 
-pub(crate) use builder::{Builder, Built, Recipe};
-pub(crate) use range::{BuiltRange, note_if_same_classes, sides};
+pub(crate) use builder::Builder;
+pub(crate) use built::Build;
+pub(crate) use counterpart::Counterpart;
+pub(crate) use failure::Unbuilt;
+pub(crate) use range::{BuiltRange, sides};
+pub(crate) use recipe::Recipe;

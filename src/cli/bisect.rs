@@ -47,8 +47,8 @@ impl Bisect {
         let output = Output::new(&config, &[])?.only(&FORMATS)?;
         let stop = Stop::on_signals(measuring.time_limit)?;
         let progress = ProgressOnStderr::default();
-        let builder = building.builder(&config, &stop, &progress)?;
         let variations = measuring.variations();
+        let builder = building.builder(&config, variations.only_java(), &stop, &progress)?;
         let setup = Setup {
             request: measuring.request(&config),
             vary: Box::new(move |builds| variations.apply(builds)),

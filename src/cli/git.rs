@@ -13,27 +13,45 @@ pub(super) const FOLDER_OF_RUNS: &str = "jmhstat-git";
 
 const HEADING: &str = "Building from git";
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 pub(super) struct Building {
-    /// The shell command that builds the benchmarks jar of one commit [default: found for Maven and Gradle]
+    /// Measure only this module's benchmarks; repeatable [default: every module, or the one that you are in]
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
+    module: Vec<String>,
+    /// Let each side run its own version of the benchmarks [default: both run the later one]
+    #[arg(long, help_heading = HEADING)]
+    own_benchmarks: bool,
+    /// The shell command that builds the benchmarks of one commit [default: found for Maven, Gradle and sbt]
     #[arg(long, value_name = "COMMAND", help_heading = HEADING)]
     build: Option<String>,
-    /// Where the build leaves the jar, such as 'bench/target/*.jar' [default: the one benchmarks jar it makes]
+    /// Where that command leaves the jar, such as 'bench/target/*.jar' [default: the one benchmarks jar it makes]
     #[arg(long, value_name = "GLOB", help_heading = HEADING)]
     jar: Option<String>,
+    /// The file into which that command writes the class path, where it makes no such jar
+    #[arg(long, value_name = "FILE", help_heading = HEADING, conflicts_with = "jar")]
+    class_path: Option<String>,
 }
 
 impl Building {
-    /// A builder for the repository around the working directory. The flags override `config`.
+    /// A builder for the repository around the working directory. The flags override `config`. `java` is
+    /// the one that will run every side, if the user chose one.
     pub fn builder<'a>(
         &self,
         config: &Config,
+        java: Option<PathBuf>,
         stop: &'a Stop,
         reporter: &'a dyn Reporter,
     ) -> Result<Builder<'a>> {
+        let modules_of_config =
+            config.module.iter().flat_map(|list| &list.0).map(|module| module.value.clone());
         let recipe = Recipe {
             command: flag_or_key(&self.build, &config.build),
-            jar: flag_or_key(&self.jar, &config.jar),
+            jar: flag_or_key(&self.jar, &config.jar).filter(|_| self.class_path.is_none()),
+            class_path: flag_or_key(&self.class_path, &config.class_path).filter(|_| self.jar.is_none()),
+            modules: if self.module.is_empty() { modules_of_config.collect() } else { self.module.clone() },
+            own_benchmarks: self.own_benchmarks
+                || config.own_benchmarks.as_ref().is_some_and(|key| key.value),
+            java,
         };
         Builder::new(Repository::around(Path::new("."))?, recipe, stop, reporter)
     }
@@ -55,22 +73,25 @@ pub(super) struct FromGit {
 
 impl FromGit {
     /// Builds both sides, or returns `None` without `--git`. `out` is the run folder, if the user named one.
-    pub fn build_sides(
+    pub fn build_sides<'a>(
         &self,
         config: &Config,
         out: Option<&Path>,
-        stop: &Stop,
-        reporter: &dyn Reporter,
-    ) -> Result<Option<BuiltRange>> {
+        java: Option<PathBuf>,
+        stop: &'a Stop,
+        reporter: &'a dyn Reporter,
+    ) -> Result<Option<BuiltRange<'a>>> {
         let Some(range) = &self.git else {
-            if self.building.build.is_some() || self.building.jar.is_some() {
-                return Err(Error::usage("--build and --jar say how to build a commit, so each needs --git"));
+            if self.building != Building::default() {
+                return Err(Error::usage(
+                    "--build, --jar, --class-path, --module and --own-benchmarks say how to build a commit, so each needs --git",
+                ));
             }
             return Ok(None);
         };
         let reports =
             config.report.iter().flat_map(|list| &list.0).map(|report| PathBuf::from(&report.value));
         let outputs: Vec<PathBuf> = reports.chain(out.map(Path::to_owned)).collect();
-        BuiltRange::build(&self.building.builder(config, stop, reporter)?, range, &outputs).map(Some)
+        BuiltRange::build(self.building.builder(config, java, stop, reporter)?, range, &outputs).map(Some)
     }
 }

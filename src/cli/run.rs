@@ -8,10 +8,12 @@ use super::progress::ProgressOnStderr;
 use super::settings::Settings;
 use super::sides::{self, Variations};
 use super::{Exit, compare};
+use crate::build::BuiltRange;
 use crate::compare::compare_against;
 use crate::error::Result;
 use crate::folder::{Destination, Turn};
-use crate::measure::{Experiment, Request, explain};
+use crate::jvm::Side;
+use crate::measure::{Experiment, Request, copies_that_crash, explain};
 use crate::model::StoppingRule;
 use crate::policy::Config;
 use crate::process::{Stop, command_line};
@@ -22,8 +24,8 @@ use std::time::Duration;
 const DEFAULT_FOLDER: &str = "jmhstat-run";
 
 /// The flags of `run`, each with a value, that a bisection should not repeat.
-const NOT_FOR_BISECT: [&str; 7] =
-    ["--git", "--baseline", "--out", "--report", "--format", "--time-limit", "--against"];
+const NOT_FOR_BISECT: [&str; 8] =
+    ["--git", "--variant", "--baseline", "--out", "--report", "--format", "--time-limit", "--against"];
 
 const HELP: &str = "\
 Examples:
@@ -63,12 +65,33 @@ impl RunCommand {
         let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
         let stop = Stop::on_signals(measuring.time_limit)?;
         let progress = ProgressOnStderr::default();
-        let built = from_git.build_sides(&config, measuring.out.as_deref(), &stop, &progress)?;
+        let variations = Variations { nmt, flags: variant, ..measuring.variations() };
+        let mut built = from_git.build_sides(
+            &config,
+            measuring.out.as_deref(),
+            variations.only_java(),
+            &stop,
+            &progress,
+        )?;
 
-        let builds = built.as_ref().map_or_else(|| sides::of_class_paths(&jars), |built| built.sides.clone());
-        let sides = Variations { nmt, flags: variant, ..measuring.variations() }.apply(builds)?;
-        let request =
-            Request { sides, explains: measuring.explains(built.is_some()), ..measuring.request(&config) };
+        let request_for = |built: Option<&BuiltRange<'_>>| -> Result<Request> {
+            Ok(Request {
+                sides: variations
+                    .apply(built.map_or_else(|| sides::of_class_paths(&jars), BuiltRange::sides))?,
+                versions: built.map(BuiltRange::versions),
+                explains: measuring.explains(built.is_some()),
+                ..measuring.request(&config)
+            })
+        };
+        if let Some(built) = &mut built {
+            built.settle_benchmarks(copies_that_crash(
+                &request_for(Some(built))?,
+                &config,
+                &stop,
+                &progress,
+            )?)?;
+        }
+        let request = request_for(built.as_ref())?;
         let destination = match (&measuring.out, &built) {
             (Some(out), _) => Destination::Folder(out.clone()),
             (None, Some(_)) => Destination::Within(FOLDER_OF_RUNS.into()),
@@ -87,8 +110,9 @@ impl RunCommand {
         }
         if let Some(built) = built {
             let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+            let range = built.range_to_bisect.filter(|_| differ_only_in_code(&request.sides));
             report.next_command =
-                built.range_to_bisect.as_ref().map(|range| bisect_command(range, arguments));
+                range.map(|range| bisect_command(&range, arguments, &request.sides[0].jvm_flags));
             report.notes.extend(built.notes);
         }
         compare::publish(&report, &output)
@@ -159,9 +183,17 @@ impl Measuring {
     }
 }
 
+/// `bisect` runs every commit alike, so it cannot repeat a comparison in which the sides have their own flags or JDKs.
+fn differ_only_in_code(sides: &[Side]) -> bool {
+    let is_like_the_first = |side: &Side| {
+        side.jvm_flags == sides[0].jvm_flags && (side.condition.is_some() || side.java == sides[0].java)
+    };
+    sides.iter().all(is_like_the_first)
+}
+
 /// The command that would find the commit behind a regression in `range`. It repeats the user's
-/// `arguments` to `run`, so that it looks for the same regression.
-fn bisect_command(range: &str, arguments: impl IntoIterator<Item = String>) -> String {
+/// `arguments` to `run`, so that it looks for the same regression. `flags` are those that `--variant` gave both sides.
+fn bisect_command(range: &str, arguments: impl IntoIterator<Item = String>, flags: &[String]) -> String {
     let mut words = ["jmhstat", "bisect", range].map(str::to_owned).to_vec();
     let mut arguments = arguments.into_iter().skip_while(|argument| argument != "run").skip(1);
     while let Some(argument) = arguments.next() {
@@ -172,7 +204,16 @@ fn bisect_command(range: &str, arguments: impl IntoIterator<Item = String>) -> S
             _ => words.push(argument),
         }
     }
+    if !flags.is_empty() && !words.iter().any(|word| word == "--") {
+        words.push("--".to_owned());
+    }
+    words.extend(flags.iter().map(|flag| format!("-jvmArgsAppend={}", quoted_flag(flag))));
     command_line(&words)
+}
+
+/// A JVM flag as `-jvmArgsAppend` takes it, which is split at its spaces.
+fn quoted_flag(flag: &str) -> String {
+    flag.chars().flat_map(|c| matches!(c, ' ' | '"' | '\'').then_some('\\').into_iter().chain([c])).collect()
 }
 
 #[cfg(test)]
@@ -180,7 +221,14 @@ mod tests {
     #[test]
     fn the_next_command_keeps_what_is_measured_and_drops_where_it_is_written() {
         let line = "jmhstat run --git main --metric gc.count --out=o --report r.md -- 'a b' -prof gc";
-        let next = super::bisect_command("main..HEAD", shlex::split(line).unwrap());
+        let next = super::bisect_command("main..HEAD", shlex::split(line).unwrap(), &[]);
         assert_eq!(next, "jmhstat bisect main..HEAD --metric gc.count -- 'a b' -prof gc");
+
+        let line = "jmhstat run --git main --variant main=-Xmx1g --variant=working-tree=-Xmx1g";
+        let next = super::bisect_command("main..HEAD", shlex::split(line).unwrap(), &["-Xmx1g".to_owned()]);
+        assert_eq!(
+            shlex::split(&next).unwrap(),
+            ["jmhstat", "bisect", "main..HEAD", "--", "-jvmArgsAppend=-Xmx1g"]
+        );
     }
 }

@@ -87,6 +87,16 @@ impl Variations {
         }
     }
 
+    /// The `java` that runs every side, where the user chose one.
+    pub fn only_java(&self) -> Option<PathBuf> {
+        match &self.javas[..] {
+            [only] => {
+                Some(labelled(only)).filter(|(label, _)| label.is_none()).map(|(_, path)| java_in(&path))
+            }
+            _ => None,
+        }
+    }
+
     fn flags_by_label(&self) -> Result<Vec<(String, Vec<String>)>> {
         let mut all = Vec::new();
         for text in &self.flags {

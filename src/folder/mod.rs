@@ -21,7 +21,7 @@ pub(crate) use turn::Turn;
 pub(crate) use {
     fingerprint::{Aspect, Fingerprint},
     manifest::{Case, Failure, Fallback, VERSION, is_label, is_label_char, told_apart_by},
-    version::BenchmarkVersions,
+    version::{BaseRuns, BenchmarkVersions},
     writer::{Destination, FinishedFork, FolderWriter},
 };
 

@@ -5,11 +5,13 @@
 //! jmhstat ends.
 
 mod checkout;
+mod edits;
 mod range;
 mod repository;
 mod working_tree;
 
-pub(crate) use checkout::Checkout;
+pub(crate) use checkout::check_out;
+pub(crate) use edits::Edits;
 pub(crate) use range::Range;
 pub(crate) use repository::{Commit, LOCATION_VARIABLES, Repository};
 pub(crate) use working_tree::WorkingTree;

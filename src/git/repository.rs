@@ -5,6 +5,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::process::{self, command_line};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -76,6 +77,11 @@ impl Repository {
         Ok(Self { root: root.into(), start: here.text(&["rev-parse", "--show-prefix"])?.into() })
     }
 
+    /// The name of its directory, after which Gradle and sbt name a project that has no other.
+    pub fn name(&self) -> &std::ffi::OsStr {
+        self.root.file_name().unwrap_or("project".as_ref())
+    }
+
     pub(super) fn with_root(root: &Path) -> Self {
         Self { root: root.to_owned(), start: PathBuf::new() }
     }
@@ -137,6 +143,20 @@ impl Repository {
     /// The files that differ between two commits, relative to the root.
     pub fn changed_files(&self, from: &Commit, to: &Commit) -> Result<Vec<PathBuf>> {
         self.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", &from.hash, &to.hash])
+    }
+
+    /// The files of a commit, relative to the root.
+    pub fn files(&self, commit: &Commit) -> Result<BTreeSet<PathBuf>> {
+        Ok(BTreeSet::from_iter(self.paths(&["ls-tree", "-r", "-z", "--name-only", &commit.hash])?))
+    }
+
+    /// The text that a file has in a commit.
+    pub fn text_of(&self, commit: &Commit, file: &Path) -> Result<String> {
+        self.text(&[
+            "cat-file",
+            "blob",
+            &format!("{}:{}", commit.hash, file.to_string_lossy().replace('\\', "/")),
+        ])
     }
 
     /// The remote that history would be fetched from.

@@ -1,14 +1,13 @@
-//! The user's files as they are now, uncommitted changes included.
+//! How the user's files differ from `HEAD` just now.
 //!
-//! They are the files that git tracks, and those that it neither tracks nor ignores. They are copied
-//! before they are built, so that the user can go on editing.
+//! The working tree is never copied whole. It may be a sparse checkout, or have pointers to Git LFS in place of
+//! data, and the base would not. So `HEAD` is checked out just as the base is, and the user's edits are laid over it.
 
+use super::checkout::write_files;
+use super::edits::Edits;
 use super::repository::{Repository, output, path_from, records};
 use crate::digest::digest;
 use crate::error::{Error, Result};
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
 /// `git status --porcelain` puts two letters and a space before each path.
@@ -23,8 +22,25 @@ pub(crate) struct WorkingTree<'a> {
 }
 
 impl WorkingTree<'_> {
-    /// The files that differ from `HEAD`, relative to the root.
-    pub fn uncommitted_files(&self) -> Result<Vec<PathBuf>> {
+    /// The changes to the files that git tracks, and the files that it neither tracks nor ignores.
+    pub fn edits(&self) -> Result<Edits> {
+        let root = &self.repository.root;
+        let (repositories, files): (Vec<PathBuf>, Vec<PathBuf>) =
+            self.uncommitted_files()?.into_iter().partition(|path| root.join(path).join(".git").exists());
+        let mut edits = Edits::from_directory(root, &files)?;
+        for path in repositories {
+            let repository = &Repository::with_root(&root.join(&path));
+            edits.replace_directory(&path, |target| {
+                let head = repository.text(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok();
+                head.iter().try_for_each(|head| write_files(repository, head, target))?;
+                let inner = WorkingTree { repository, ..*self }.edits()?;
+                inner.apply(target).map(|()| digest([head.unwrap_or_default(), inner.digest()]))
+            })?;
+        }
+        Ok(edits)
+    }
+
+    fn uncommitted_files(&self) -> Result<Vec<PathBuf>> {
         let status = [
             "status",
             "--porcelain",
@@ -48,50 +64,4 @@ impl WorkingTree<'_> {
         });
         Ok(files)
     }
-
-    /// Copies the files to `target`, and returns a digest of what was copied.
-    pub fn copy_to(&self, target: &Path) -> Result<String> {
-        let tracked = self.repository.paths(&["ls-files", "-z", "--cached"])?;
-        let files: BTreeSet<PathBuf> = tracked.into_iter().chain(self.untracked_files()?).collect();
-        let mut digests = Vec::new();
-        for file in files {
-            let (from, to) = (self.repository.root.join(&file), target.join(&file));
-            // A tracked file may have been deleted.
-            let Ok(metadata) = from.symlink_metadata() else { continue };
-            fs::create_dir_all(to.parent().unwrap_or(target)).map_err(Error::io(&to))?;
-            let contents = if metadata.is_symlink() {
-                copy_link(&from, &to).map_err(Error::io(&from))?
-            } else if metadata.is_file() {
-                copy_file(&from, &to, &metadata).map_err(Error::io(&from))?
-            } else if from.join(".git").exists() {
-                WorkingTree { repository: &Repository::with_root(&from), ..*self }.copy_to(&to)?
-            } else {
-                continue;
-            };
-            digests.push(digest([file.as_os_str().as_encoded_bytes(), contents.as_bytes()]));
-        }
-        Ok(digest(digests))
-    }
-}
-
-/// Keeps the file's time, so that a build sees the same files to be out of date as it would in place.
-fn copy_file(from: &Path, to: &Path, metadata: &fs::Metadata) -> io::Result<String> {
-    let contents = fs::read(from)?;
-    fs::write(to, &contents)?;
-    File::options().write(true).open(to)?.set_modified(metadata.modified()?)?;
-    fs::set_permissions(to, metadata.permissions())?;
-    Ok(digest([contents]))
-}
-
-#[cfg(unix)]
-fn copy_link(from: &Path, to: &Path) -> io::Result<String> {
-    let destination = from.read_link()?;
-    std::os::unix::fs::symlink(&destination, to)?;
-    Ok(digest([destination.as_os_str().as_encoded_bytes()]))
-}
-
-/// Making a link takes a privilege on Windows, so the file that it leads to is copied.
-#[cfg(not(unix))]
-fn copy_link(from: &Path, to: &Path) -> io::Result<String> {
-    copy_file(from, to, &from.metadata()?)
 }

@@ -12,13 +12,16 @@ use crate::read::RUN_MANIFEST;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use zip::ZipArchive;
 
 /// Maven describes the build here, with its time. No code depends on it.
 const BUILD_DESCRIPTION: &str = "META-INF/maven/";
+
+/// No class, list of benchmarks or manifest is larger than this.
+const LARGEST_RESOURCE: u64 = 256 << 20;
 
 /// The size and time of each file. It shows that one was replaced, without reading it beside a measurement.
 type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
@@ -74,6 +77,37 @@ impl ClassPath {
         self.parts.iter().filter_map(|part| resource(part, name)).collect()
     }
 
+    /// The first copy of a class or a resource.
+    pub fn bytes_of(&self, name: &str) -> Option<Vec<u8>> {
+        self.parts.iter().find_map(|part| resource_bytes(part, name))
+    }
+
+    /// The name and the contents of each `wanted` file in one jar or directory.
+    pub fn files_in(entry: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<u8>)>> {
+        if entry.is_dir() {
+            let files = stamps(entry).into_iter().map(|(file, ..)| (name_within(entry, &file), file));
+            let files = files.filter(|(name, _)| wanted(name));
+            return files
+                .map(|(name, file)| Ok((name, read_resource(File::open(&file).map_err(Error::io(&file))?)?)))
+                .collect();
+        }
+        let mut jar = archive(entry)?;
+        let mut files = Vec::new();
+        for index in 0..jar.len() {
+            let name = String::from_utf8_lossy(
+                jar.by_index_raw(index).map_err(|cause| not_a_jar(entry, cause))?.name_raw(),
+            )
+            .into_owned();
+            if wanted(&name) {
+                files.push((
+                    name,
+                    read_resource(jar.by_index(index).map_err(|cause| not_a_jar(entry, cause))?)?,
+                ));
+            }
+        }
+        Ok(files)
+    }
+
     /// Whether the jar at `path` has all of these entries itself.
     pub fn jar_has(path: &Path, names: &[&str]) -> bool {
         archive(path).is_ok_and(|jar| names.iter().all(|name| jar.index_for_name(name).is_some()))
@@ -122,8 +156,7 @@ fn contents(parts: &OrderedSet<PathBuf>) -> Result<Contents> {
         for (file, size, _) in stamps(part) {
             let mut reader = flate2::CrcReader::new(File::open(&file).map_err(Error::io(&file))?);
             io::copy(&mut reader, &mut io::sink()).map_err(Error::io(&file))?;
-            let name = file.strip_prefix(part).unwrap_or(&file).to_string_lossy().replace('\\', "/");
-            all.entry(name).or_default().push((size, reader.crc().sum()));
+            all.entry(name_within(part, &file)).or_default().push((size, reader.crc().sum()));
         }
     }
     all.retain(|name, _| !name.ends_with('/') && !name.starts_with(BUILD_DESCRIPTION));
@@ -139,11 +172,27 @@ fn not_a_jar(path: &Path, cause: zip::result::ZipError) -> Error {
     Error::new(ErrorKind::NotJmh, format!("not a jar: {cause}")).in_file(path.display())
 }
 
+fn name_within(directory: &Path, file: &Path) -> String {
+    file.strip_prefix(directory).unwrap_or(file).to_string_lossy().replace('\\', "/")
+}
+
 fn resource(part: &Path, name: &str) -> Option<String> {
+    String::from_utf8(resource_bytes(part, name)?).ok()
+}
+
+fn resource_bytes(part: &Path, name: &str) -> Option<Vec<u8>> {
     if part.is_dir() {
-        return std::fs::read_to_string(part.join(name)).ok();
+        return read_resource(File::open(part.join(name)).ok()?).ok();
     }
-    io::read_to_string(archive(part).ok()?.by_name(name).ok()?).ok()
+    read_resource(archive(part).ok()?.by_name(name).ok()?).ok()
+}
+
+fn read_resource(resource: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if resource.take(LARGEST_RESOURCE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_RESOURCE {
+        return Err(io::Error::other("a file on the class path is larger than the limit of 256 MiB"));
+    }
+    Ok(bytes)
 }
 
 /// The entries of a manifest's `Class-Path`, which are URLs relative to the jar.

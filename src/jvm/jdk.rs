@@ -68,6 +68,12 @@ impl Jdk {
         paths.find(|path| path.is_file())
     }
 
+    /// What `JAVA_HOME` would be for it.
+    pub fn home(&self) -> PathBuf {
+        let above_javac = self.tool("javac").and_then(|javac| Some(javac.ancestors().nth(2)?.to_owned()));
+        above_javac.unwrap_or_else(|| self.property("java.home").into())
+    }
+
     /// 17, of JDK 17.0.15. For Java 8 and older it is 1.
     pub fn feature_release(&self) -> Option<u32> {
         self.property("java.specification.version").split('.').next()?.parse().ok()

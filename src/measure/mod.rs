@@ -23,9 +23,11 @@ mod request;
 mod resume;
 mod round;
 mod schedule;
+mod trial;
 mod turns;
 
 pub(crate) use experiment::Experiment;
 pub(crate) use progress::Progress;
 pub(crate) use request::Request;
 pub(crate) use schedule::{Outlook, TimeLeft};
+pub(crate) use trial::copies_that_crash;

@@ -61,6 +61,8 @@ pub(crate) enum NoteCode {
     TotalScaled,
 
     // About building commits, and searching among them.
+    #[cfg(feature = "cli")]
+    Build,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Commits,
     #[cfg(feature = "cli")]

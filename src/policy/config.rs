@@ -121,6 +121,12 @@ pub(crate) struct Config {
     pub build: Option<Written<String>>,
     #[serde(skip_serializing)]
     pub jar: Option<Written<String>>,
+    #[serde(skip_serializing)]
+    pub class_path: Option<Written<String>>,
+    #[serde(skip_serializing)]
+    pub module: Option<List<String>>,
+    #[serde(skip_serializing)]
+    pub own_benchmarks: Option<Written<bool>>,
 }
 
 /// The line that a byte of `text` is on.
@@ -193,6 +199,9 @@ impl Config {
             report: self.report.or(under.report),
             build: self.build.or(under.build),
             jar: self.jar.or(under.jar),
+            class_path: self.class_path.or(under.class_path),
+            module: self.module.or(under.module),
+            own_benchmarks: self.own_benchmarks.or(under.own_benchmarks),
         }
     }
 

@@ -4,123 +4,9 @@
 //! that cannot run. The ignored one needs Java and Maven.
 
 use crate::common::*;
-use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::PathBuf;
+use crate::repository::{BUILD, Project};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant, SystemTime};
-use zip::write::SimpleFileOptions;
-
-/// The stand-in. It logs the sources, and copies the jar that the file `jar` names.
-const BUILD: &str = r#"cat $(find . -name '*.txt' | sort) | xargs >>"$OUTSIDE/builds"
-mkdir out && cp "$OUTSIDE/$(cat jar)" out/benchmarks.jar"#;
-
-/// A repository in `repo`, beside the cache and the temporary directory of the commands run in it.
-struct Project(Dir);
-
-impl Project {
-    fn new() -> Self {
-        let project = Self(Dir::new().with("repo/README", "").with("tmp/.keep", "").with("builds", ""));
-        project.git("init --quiet --initial-branch main");
-        project
-    }
-
-    /// A project that the stand-in builds, with one commit on `main` and `topic` checked out.
-    fn with_stand_in() -> Self {
-        let project = Self::new();
-        project.write_jar("first.jar", 2020, "class");
-        project.write("jmhstat.toml", "build = 'sh build.sh'\njar = 'out/*.jar'\n");
-        project.write("build.sh", BUILD);
-        project.write("jar", "first.jar");
-        project.commit("a.txt", "base");
-        project.git("checkout --quiet -b topic");
-        project
-    }
-
-    fn in_repository(&self, mut command: Command) -> Command {
-        command.current_dir(self.0.path("repo")).env("OUTSIDE", self.0.path(""));
-        command.env("JMHSTAT_CACHE", self.0.path("cache")).env("TMPDIR", self.0.path("tmp"));
-        command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            command
-                .env(format!("GIT_{role}_NAME"), "Dev")
-                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
-        }
-        command
-    }
-
-    #[track_caller]
-    fn shell(&self, line: &str) -> String {
-        let ran = Ran::from(self.in_repository(Command::new("sh")).args(["-ec", line]).output().unwrap());
-        ran.ends(0, &[]).out.trim().to_owned()
-    }
-
-    #[track_caller]
-    fn git(&self, arguments: &str) -> String {
-        self.shell(&format!("git {arguments}"))
-    }
-
-    fn command(&self, line: &str) -> Command {
-        self.in_repository(self.0.command(line))
-    }
-
-    fn run(&self, line: &str) -> Ran {
-        self.command(line).output().unwrap().into()
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let file = self.0.path("repo").join(name);
-        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-        std::fs::write(file, text).unwrap();
-    }
-
-    /// Commits everything, after writing one more file. Returns the commit's hash.
-    fn commit(&self, name: &str, text: &str) -> String {
-        self.write(name, &format!("{text}\n"));
-        self.shell(&format!(
-            "git add --all; git commit --quiet --message 'Change {name}'; git rev-parse HEAD"
-        ))
-    }
-
-    fn write_jar(&self, name: &str, year: u16, class: &str) {
-        let time = zip::DateTime::from_date_and_time(year, 1, 1, 0, 0, 0).unwrap();
-        let mut jar = zip::ZipWriter::new(std::fs::File::create(self.0.path(name)).unwrap());
-        let stamp = format!("# Built in {year}");
-        for (entry, content) in [
-            ("META-INF/BenchmarkList", "no benchmarks"),
-            ("META-INF/maven/lab/pom.properties", &stamp),
-            ("org/openjdk/jmh/Main.class", class),
-        ] {
-            jar.start_file(entry, SimpleFileOptions::default().last_modified_time(time)).unwrap();
-            jar.write_all(content.as_bytes()).unwrap();
-        }
-        jar.finish().unwrap();
-    }
-
-    /// What each build since the last call saw of the sources.
-    fn builds(&self) -> Vec<String> {
-        let builds = self.0.read("builds").lines().map(str::to_owned).collect();
-        std::fs::write(self.0.path("builds"), "").unwrap();
-        builds
-    }
-
-    /// The contents and the time of every file of the repository, those in `.git` included.
-    fn snapshot(&self) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
-        let entries = walkdir::WalkDir::new(self.0.path("repo")).into_iter();
-        let files = entries.filter_entry(|entry| entry.file_name() != "jmhstat-git").map(Result::unwrap);
-        files
-            .filter(|file| file.file_type().is_file())
-            .map(|file| {
-                let time = file.metadata().unwrap().modified().unwrap();
-                (file.path().to_owned(), (std::fs::read(file.path()).unwrap(), time))
-            })
-            .collect()
-    }
-
-    fn has_leftovers(&self) -> bool {
-        self.0.path("tmp").read_dir().unwrap().count() > 1
-    }
-}
+use std::time::{Duration, Instant};
 
 #[test]
 fn the_working_tree_and_the_merge_base_are_built_and_the_repository_is_untouched() {
@@ -165,6 +51,51 @@ fn a_side_is_built_again_only_if_it_or_the_command_changed() {
 }
 
 #[test]
+fn a_cached_build_is_not_used_once_its_environment_or_its_class_path_has_changed() {
+    let project = Project::with_stand_in();
+    project.commit("build.sh", &format!("{BUILD}\necho \"out/benchmarks.jar:$OUTSIDE/library.jar\" >list"));
+    project.commit("a.txt", "next");
+    project.write_jar("library.jar", 2020, "slow");
+    let builds = |variable: (&str, &str)| {
+        project.command("run --git HEAD~1 --class-path list").envs([variable]).output().unwrap();
+        project.builds().len()
+    };
+    assert_eq!([("MODE", "a"), ("MODE", "a"), ("MODE", "b"), ("MODE", "a")].map(builds), [2, 0, 2, 0]);
+    assert_eq!([("OLDPWD", "/here"), ("OLDPWD", "/there")].map(builds), [2, 0]);
+    project.write_jar("library.jar", 2020, "fast");
+    assert_eq!(builds(("MODE", "a")), 2);
+}
+
+#[test]
+fn both_sides_are_checked_out_alike_whatever_the_working_tree_has() {
+    let project = Project::with_stand_in();
+    // The filter stands in for Git LFS, of which the working tree has only the pointer.
+    project.write("far/z.txt", "sparse\n");
+    project.write(".gitattributes", "b.txt filter=large\n");
+    project.commit("b.txt", "pointer");
+    project.shell("git config filter.large.smudge 'sed s/pointer/data/'; git config filter.large.clean 'sed s/data/pointer/'");
+    project.git("sparse-checkout set near");
+    project.write("a.txt", "edited\n");
+    project.run("run --git HEAD");
+    assert_eq!(project.builds(), ["edited data sparse", "base data sparse"]);
+
+    project.write("b.txt", "version https://git-lfs.github.com/spec/v1\n");
+    project.run("run --git HEAD").ends(2, &["b.txt", "git lfs pull"]);
+}
+
+#[test]
+fn a_clone_without_trees_is_built_and_its_copy_has_the_remote_branches() {
+    let project = Project::with_stand_in();
+    project.git("checkout --quiet main");
+    project.commit("build.sh", &format!("git rev-parse --verify origin/main\n{BUILD}"));
+    project.shell("git checkout --quiet -B topic; git config uploadpack.allowFilter true");
+    project.commit("a.txt", "next");
+    project.shell("cd ..; mv repo origin; git clone --quiet --filter=tree:0 \"file://$PWD/origin\" repo");
+    project.run("run --git main");
+    assert_eq!(project.builds(), ["next", "base"]);
+}
+
+#[test]
 fn a_build_sees_its_commit_its_tags_and_its_submodules() {
     let project = Project::with_stand_in();
     project
@@ -198,11 +129,17 @@ fn a_request_that_cannot_be_met_says_why() {
     project.run("run --git main --build true").ends(2, &["made no file that matches out/*.jar"]);
     project.run("run --git main --jar jar").ends(2, &["no jar with both benchmarks and JMH"]);
     project.run("run --git main --jar ../first.jar").ends(2, &["inside the repository"]);
+    project.run("run --git main --class-path list").ends(2, &["wrote no class path into list"]);
+    project.run("run --git main --module core").ends(2, &["--module does not apply"]);
+    project.run("run --git topic").ends(2, &["nothing is changed", "jmhstat run --git 'topic~1..topic'"]);
+    project
+        .run("run --git topic...main")
+        .ends(2, &["main has nothing that topic lacks", "jmhstat run --git main..topic"]);
     project.run("run a.jar b.jar --build make").ends(2, &["needs --git"]);
     project.run("bisect topic..main").ends(2, &["main..topic"]);
     project.run("bisect topic..topic").ends(2, &["the same commit"]);
     project.shell("rm jmhstat.toml");
-    project.run("run --git main").ends(2, &["no Maven or Gradle module", "--build"]);
+    project.run("run --git main").ends(2, &["no Maven, Gradle or sbt module", "--build"]);
     project.shell("rm -r .git");
     project.run("run --git main").ends(2, &["only inside a git repository"]);
 }
@@ -245,13 +182,15 @@ fn ctrl_c_ends_the_build_and_leaves_nothing_behind() {
 #[test]
 fn a_build_that_installs_gets_a_maven_repository_of_its_own() {
     let project = Project::with_stand_in();
-    project.commit("mvnw", r#"echo "${MAVEN_OPTS##*-Dmaven.repo.local=}" >a.txt; sh build.sh"#);
+    project.commit("mvnw", r#"echo "${_JAVA_OPTIONS##*-Dmaven.repo.local=}" >a.txt; sh build.sh"#);
     project.commit("b.txt", "");
     project.run("run --git HEAD~1 --build 'sh ./mvnw -q install'");
     let repositories = project.builds();
     assert_ne!(repositories[0], repositories[1]);
+    let cache = project.0.path("the cache").canonicalize().unwrap();
     assert!(
-        repositories.iter().all(|repository| PathBuf::from(repository).starts_with(project.0.path("tmp")))
+        repositories.iter().all(|repository| repository.starts_with(cache.to_str().unwrap())),
+        "{repositories:?}"
     );
 }
 
@@ -259,7 +198,9 @@ fn a_build_that_installs_gets_a_maven_repository_of_its_own() {
 fn ends_whose_jars_differ_only_in_their_times_are_not_measured() {
     let project = Project::with_stand_in();
     project.write_jar("later.jar", 2024, "class");
-    project.commit("jar", "later.jar");
+    project.shell("git checkout --quiet main; git mv jar jar.md; sed -i s/cat.jar/cat\\ jar.md/ build.sh");
+    project.shell("git commit -qam 'Name the jar in a file that is no data'; git checkout --quiet -B topic");
+    project.commit("jar.md", "later.jar");
     let ran = project.run("bisect main..topic --format json").ends(0, &[]);
     assert_eq!(column(&ran.json()["notes"], "/code"), serde_json::json!(["same-classes"]));
     assert_eq!(column(&ran.json()["tested"], "/outcome"), serde_json::json!(["good", "good"]));
@@ -273,7 +214,7 @@ fn ends_whose_jars_differ_only_in_their_times_are_not_measured() {
     }
 
     project.write_jar("other.jar", 2020, "another class");
-    project.commit("jar", "other.jar");
+    project.commit("jar.md", "other.jar");
     project.run("bisect main..topic").ends(2, &["BenchmarkList"]);
 }
 

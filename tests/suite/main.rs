@@ -22,12 +22,18 @@ mod pairing;
 mod pastes;
 mod policy;
 mod profiles;
+#[cfg(unix)]
+mod projects;
 mod reading;
 mod record;
 mod reference;
 mod reports;
+#[cfg(unix)]
+mod repository;
 mod robustness;
 mod round_trip;
+#[cfg(unix)]
+mod sharing;
 mod side_by_side;
 #[cfg(unix)]
 mod stand_in;
