@@ -84,7 +84,11 @@ fn code_that_is_measured_is_never_copied_although_it_lies_among_the_benchmarks()
         let [base, change] =
             [1, 2].map(|version| [format!("{set} Speed-{version} {uses}"), format!("{set} Cart-{version}")]);
         assert_eq!(
-            base_builds(&["src/main Ledger-1", &base[0], &base[1]], &["src/main Ledger-2", &change[0], &change[1]], ""),
+            base_builds(
+                &["src/main Ledger-1", &base[0], &base[1]],
+                &["src/main Ledger-2", &change[0], &change[1]],
+                ""
+            ),
             [expected],
             "{set} {uses}"
         );

@@ -24,6 +24,9 @@ const ALLOCATION_EVENT: &str = "jfr allocation";
 
 const MAGIC: &[u8; 4] = b"FLR\0";
 
+/// Above the 250 MB at which the JDK itself caps a recording by default.
+const LARGEST_FILE: u64 = 512 << 20;
+
 /// `jfr print` shows only five frames unless told otherwise. Recordings have 64 by default.
 const STACK_DEPTH: &str = "256";
 
@@ -51,6 +54,12 @@ pub(super) fn is_recording(path: &Path) -> bool {
 pub(crate) fn read(path: &Path, tool: Option<&Path>, window: Window) -> Result<Sampled, String> {
     if !is_recording(path) {
         return Err("it is not a flight recording".to_owned());
+    }
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
+        return Err(format!(
+            "it is larger than the limit of {} MiB for a flight recording",
+            LARGEST_FILE >> 20
+        ));
     }
     Ok(profiles(&print(path, &tool.map_or_else(|| jdk::default_tool("jfr"), Path::to_owned))?, window))
 }
@@ -230,6 +239,15 @@ mod tests {
             })
             .collect();
         assert_eq!(shares(&events, Window::Whole)[0][1], ("a.B.rare > new int[]".to_owned(), 0.05));
+    }
+
+    #[test]
+    fn a_recording_past_the_limit_is_refused_without_being_printed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, MAGIC).unwrap();
+        file.as_file().set_len(LARGEST_FILE + 1).unwrap();
+        let refusal = read(file.path(), Some(Path::new("no-such-tool")), Window::Whole).err();
+        assert_eq!(refusal.unwrap(), "it is larger than the limit of 512 MiB for a flight recording");
     }
 
     #[test]
