@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes a file whole or not at all, and takes the checksum of one.
 //!
 //! The content is first staged in a temporary file beside its target, and then moved into place. Staging
 //! several files before moving any means that a full disk replaces none of them.
@@ -52,6 +52,15 @@ pub(crate) fn create_ignored_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)
         .and_then(|()| std::fs::write(folder.join(".gitignore"), "*\n"))
         .map_err(Error::io(folder))
+}
+
+/// The size and the CRC-32 of a file, as a jar lists them.
+pub(crate) type Checksum = (u64, u32);
+
+pub(crate) fn checksum(path: &Path) -> Result<Checksum> {
+    let mut reader = flate2::CrcReader::new(std::fs::File::open(path).map_err(Error::io(path))?);
+    let size = io::copy(&mut reader, &mut io::sink()).map_err(Error::io(path))?;
+    Ok((size, reader.crc().sum()))
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {

@@ -13,6 +13,7 @@ use crate::group::OrderedMap;
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
 use crate::process::command_line;
+use std::collections::BTreeMap;
 
 /// How many benchmarks a note names.
 const NAMED_IN_A_NOTE: usize = 5;
@@ -153,7 +154,13 @@ impl Course<'_, '_> {
         let limits =
             Limits { most_rounds: self.workbench.most_rounds(), smallest_step: target.smallest_step };
         let hints = self.hints(line);
-        let mut source = Line { workbench: self.workbench, commits: line, target, announced: None };
+        let mut source = Line {
+            workbench: self.workbench,
+            commits: line,
+            target,
+            names: BTreeMap::new(),
+            announced: None,
+        };
         let mut search = Search::new(&mut source, limits, hints);
         let ending = match rounds_of_the_ends {
             Some(rounds) => search.explain(whole, rounds),
@@ -241,13 +248,38 @@ struct Line<'a, 'w> {
     workbench: &'a mut Workbench<'w>,
     commits: &'a [Commit],
     target: &'a Target,
+    /// The name of each built commit's jar.
+    names: BTreeMap<usize, String>,
     /// The suspects that the user was last told of.
     announced: Option<Span>,
 }
 
+impl Line<'_, '_> {
+    /// The name of the nearest built commit on either side, if the target runs nothing in which the two differ.
+    fn name_of_an_equal(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
+        let neighbours =
+            self.names.range(..commit).next_back().into_iter().chain(self.names.range(commit..).next());
+        for (&other, name) in neighbours {
+            let pair = [commit.min(other), commit.max(other)].map(|place| &self.commits[place]);
+            if self.workbench.is_unaffected(pair, self.target)? {
+                let [from, to] = pair.map(Commit::short_hash);
+                self.workbench.progress.say(&format!("  it runs nothing that changed from {from} to {to}"));
+                return Ok(Some(name.clone()));
+            }
+        }
+        Ok(None)
+    }
+}
+
 impl RoundSource for Line<'_, '_> {
     fn build(&mut self, commit: usize) -> std::result::Result<Option<String>, Halt> {
-        self.workbench.build(&self.commits[commit])
+        let Some(mut name) = self.workbench.build(&self.commits[commit])? else { return Ok(None) };
+        let is_between_the_ends = (1..self.commits.len() - 1).contains(&commit);
+        if is_between_the_ends && self.names.values().all(|known| *known != name) {
+            name = self.name_of_an_equal(commit)?.unwrap_or(name);
+        }
+        self.names.insert(commit, name.clone());
+        Ok(Some(name))
     }
 
     fn round(&mut self, span: Span, index: usize) -> std::result::Result<Option<f64>, Halt> {

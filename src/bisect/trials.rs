@@ -21,7 +21,7 @@ impl From<Error> for Halt {
 
 /// Whatever builds and measures a line of commits: git and JMH, or a recording.
 pub(super) trait RoundSource {
-    /// Builds a commit, and returns a name that is the same for jars with the same contents.
+    /// Builds a commit, and returns a name that is the same wherever the benchmark runs the same code.
     /// `None` means that it does not build.
     fn build(&mut self, commit: usize) -> Result<Option<String>, Halt>;
 

@@ -22,6 +22,9 @@ use crate::policy::Config;
 use crate::process::Stop;
 use std::path::PathBuf;
 
+/// The folder, beside the run folders, that keeps what probes have shown of pairs of commits.
+const PROBES: &str = "probes";
+
 /// How a bisection measures.
 pub(crate) struct Setup {
     /// What to measure, apart from the sides.
@@ -147,7 +150,7 @@ impl<'s> Workbench<'s> {
     pub(super) fn compare_ends(&mut self, ends: [(&str, &Commit); 2]) -> Result<Report> {
         let commits = ends.map(|(_, commit)| commit.clone());
         let request = self.request_for(ends)?;
-        let mut experiment = self.open_experiment(&request, self.setup.config.clone())?;
+        let mut experiment = self.open_ends(&request)?;
         experiment.run_to_verdicts()?;
         self.ends.insert(Ends { commits, request, folder: experiment.folder().clone() }).folder.report()
     }
@@ -246,7 +249,7 @@ impl<'s> Workbench<'s> {
 
     /// Opening a folder marks it as unfinished. With nothing left to measure, running it only undoes that.
     fn reopen(&self, ends: &Ends) -> Result<Experiment<'s>> {
-        let mut experiment = self.open_experiment(&ends.request, self.setup.config.clone())?;
+        let mut experiment = self.open_ends(&ends.request)?;
         experiment.run_to_verdicts()?;
         Ok(experiment)
     }
@@ -261,19 +264,49 @@ impl<'s> Workbench<'s> {
         Ok(&mut self.open.insert((pair, experiment)).1)
     }
 
+    /// Whether the target runs none of the code in which two built commits differ.
+    pub(super) fn is_unaffected(
+        &mut self,
+        [from, to]: [&Commit; 2],
+        target: &Target,
+    ) -> std::result::Result<bool, Halt> {
+        if self.setup.request.measures_all {
+            return Ok(false);
+        }
+        // The probes need JMH's lock.
+        self.open = None;
+        let pair = Pair::new(from, to, &target.subject.id);
+        let probed = self.open_pair_within(&pair, self.setup.out.join(PROBES)).and_then(|mut experiment| {
+            experiment.select()?;
+            Ok(experiment
+                .folder()
+                .manifest
+                .selection()
+                .is_some_and(|all| all.selected == 0 && !all.unaffected.is_empty()))
+        });
+        self.halt_if_due()?;
+        // Measuring will show what is wrong with a commit that cannot be probed.
+        Ok(probed.unwrap_or(false))
+    }
+
     fn open_pair(&self, pair: &Pair) -> Result<Experiment<'s>> {
+        self.open_pair_within(pair, self.setup.out.clone())
+    }
+
+    fn open_pair_within(&self, pair: &Pair, parent: PathBuf) -> Result<Experiment<'s>> {
         let request = Request {
             only: Some(vec![pair.case.clone()]),
             max_forks: None,
             ..self.request_for(pair.commits.each_ref().map(|commit| (commit.short_hash(), commit)))?
         };
         // A budget may name one of the two ends, and the search has no use for it.
-        self.open_experiment(&request, Config { budget: None, ..self.setup.config.clone() })
+        let config = Config { budget: None, ..self.setup.config.clone() };
+        Experiment::open(&request, config, &[], &Destination::Within(parent), self.stop, self.progress)
     }
 
-    fn open_experiment(&self, request: &Request, config: Config) -> Result<Experiment<'s>> {
+    fn open_ends(&self, request: &Request) -> Result<Experiment<'s>> {
         let destination = Destination::Within(self.setup.out.clone());
-        Experiment::open(request, config, &[], &destination, self.stop, self.progress)
+        Experiment::open(request, self.setup.config.clone(), &[], &destination, self.stop, self.progress)
     }
 
     /// The request for two commits that have been built, each with the user's name for it.
@@ -289,7 +322,9 @@ impl<'s> Workbench<'s> {
             }
         }
         let sides = (self.setup.vary)(build::sides(ends, modules))?;
-        Ok(Request { sides, versions: Some(versions), ..self.setup.request.clone() })
+        let changed = self.repository().changed_files(ends[0].1, ends[1].1)?;
+        let edited = built[1].map_or(later, |built| &built.build).edited(&changed);
+        Ok(Request { sides, versions: Some(versions), edited, ..self.setup.request.clone() })
     }
 
     fn step_over(&mut self, commit: &Commit, problem: &str) {

@@ -8,9 +8,9 @@ use super::failure::Unbuilt;
 use super::recipe::{Recipe, from_the_top};
 use super::sources::{self, Source};
 use super::workshop::Workshop;
-use super::{environment, generate, gradle, maven, sbt, shell};
+use super::{data, environment, generate, gradle, maven, sbt, shell};
 use crate::digest::digest;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::{Commit, Edits, Repository, check_out};
 use crate::group::{OrderedSet, group_by};
 use crate::jmh::catalogue;
@@ -20,9 +20,6 @@ use crate::process::{Reporter, Stop};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-
-/// The files of these kinds say how to build, or are for people. No benchmark reads them unless it names them.
-const NOT_DATA: [&str; 7] = ["md", "adoc", "rst", "gradle", "kts", "sbt", "gitignore"];
 
 /// What is to be built.
 pub(super) struct Order<'o> {
@@ -153,7 +150,8 @@ impl<'a> Builder<'a> {
         order.edits.apply(root)?;
         let files = sources::files_in(root);
         let benchmarks = detect::benchmarks_among(root, &files);
-        let data_digest = data_digest(root, &files, &benchmarks)?;
+        let data = data::files_among(root, &files, &benchmarks);
+        let data_digest = data::digest_of(root, &data)?;
         let found = detect::modules(root, &benchmarks);
         let chosen = wanted.among(&found).map_err(Unbuilt::because)?;
 
@@ -181,6 +179,7 @@ impl<'a> Builder<'a> {
         Ok(slot.keep(Build {
             root: root.clone(),
             files: files.into(),
+            data,
             benchmarks,
             found,
             chosen,
@@ -241,10 +240,9 @@ fn share_out_benchmarks(
         let (all, own) = (names(&class_path)?, names(if is_own_known { &own_lists } else { &class_path })?);
         for name in all {
             let class = own.contains(&name).then(|| {
-                class_path.bytes_of(&format!(
-                    "{}.class",
-                    name.rsplit_once('.').unwrap_or_default().0.replace('.', "/")
-                ))
+                class_path
+                    .reader()
+                    .read(&format!("{}.class", name.rsplit_once('.').unwrap_or_default().0.replace('.', "/")))
             });
             match (taken.get(&name), class) {
                 (None, Some(class)) => drop(taken.insert(name, class)),
@@ -261,11 +259,8 @@ fn share_out_benchmarks(
     }
     let sources = chosen.iter().flat_map(|module| &module.benchmarks).map(|file| Source::read(root, file));
     let is_compiled = |source: &Source| {
-        let mut classes = source
-            .names()
-            .into_iter()
-            .map(|name| format!("{}.class", source.qualified(name).replace('.', "/")));
-        classes.any(|class| class_paths.iter().any(|class_path| class_path.bytes_of(&class).is_some()))
+        let mut files = source.classes().into_iter().map(|class| class + ".class");
+        files.any(|file| class_paths.iter().any(|class_path| class_path.has(&file)))
     };
     let left_out = listed(
         sources.filter(|source| !is_compiled(source)).map(|source| source.path.display().to_string()),
@@ -276,23 +271,4 @@ fn share_out_benchmarks(
         return Err(Unbuilt::NoBenchmarks(format!("{remark}; say how to build them with --build")));
     }
     Ok((!left_out.is_empty()).then_some(remark))
-}
-
-/// A digest of the files that a benchmark might read as it runs.
-fn data_digest(root: &Path, files: &[PathBuf], benchmarks: &[PathBuf]) -> Result<String> {
-    let benchmarks: String = benchmarks.iter().map(|file| sources::text_of(&root.join(file))).collect();
-    let mut digests = Vec::new();
-    for file in files.iter().filter(|file| !sources::is_source(file)) {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let is_no_data = name == detect::POM
-            || file.starts_with(".github")
-            || NOT_DATA.iter().any(|kind| name.rsplit('.').next() == Some(kind));
-        if (!is_no_data || benchmarks.contains(&*name)) && root.join(file).is_file() {
-            let mut contents =
-                flate2::CrcReader::new(std::fs::File::open(root.join(file)).map_err(Error::io(file))?);
-            let size = std::io::copy(&mut contents, &mut std::io::sink()).map_err(Error::io(file))?;
-            digests.push(format!("{} {size} {}", file.display(), contents.crc().sum()));
-        }
-    }
-    Ok(digest(digests))
 }

@@ -5,7 +5,7 @@ use super::environment::stamp;
 use super::sources::{Source, is_source};
 use crate::digest::digest;
 use crate::error::{Error, Result};
-use crate::jvm::{ClassPath, Module};
+use crate::jvm::{ClassPath, EditedFiles, Module};
 use crate::model::words::listed;
 use crate::model::{Note, NoteCode};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,8 @@ pub(crate) struct Build {
     pub(super) root: PathBuf,
     /// The files that the checkout had before it was built.
     pub(super) files: Rc<[PathBuf]>,
+    /// Those of them that a benchmark might read.
+    pub(super) data: Vec<PathBuf>,
     /// The source files that have benchmarks, and the modules that they lie in, whether built or not.
     pub(super) benchmarks: Vec<PathBuf>,
     pub(super) found: Vec<Found>,
@@ -129,7 +131,8 @@ impl Build {
             ));
         }
         let [first, second] = [base, self].map(|build| ClassPath::open(build.entries().cloned().collect()));
-        let differing = first?.differences(&second?)?;
+        let (first, second) = (first?, second?);
+        let differing = first.differences(&second);
         let message = if differing.iter().any(|name| name.ends_with(".class") || name.ends_with(".jar")) {
             return Ok(notes);
         } else if !differing.is_empty() {
@@ -144,23 +147,27 @@ impl Build {
         Ok(notes)
     }
 
+    /// The sources among `files` that are in the checkout and hold classes.
+    fn sources_among(&self, files: &[PathBuf]) -> impl Iterator<Item = Source> {
+        let present = files.iter().filter(|file| is_source(file) && self.root.join(file).is_file());
+        present.map(|file| Source::read(&self.root, file)).filter(|source| !source.stem().ends_with("-info"))
+    }
+
+    /// What these `changed` files are to its benchmarks.
+    pub fn edited(&self, changed: &[PathBuf]) -> EditedFiles {
+        let data: BTreeSet<&PathBuf> = self.data.iter().collect();
+        EditedFiles {
+            data: changed.iter().filter(|file| data.contains(file)).cloned().collect(),
+            classes: self.sources_among(changed).map(|source| source.classes()).collect(),
+        }
+    }
+
     /// Refuses a build in which the class of a `changed` source file comes from a dependency. A change to it would pass unseen.
     pub(super) fn check_is_measured(&self, changed: &[PathBuf]) -> Result<()> {
-        let sources = changed
-            .iter()
-            .filter(|file| is_source(file) && self.root.join(file).is_file())
-            .map(|file| Source::read(&self.root, file));
-        let classes: BTreeMap<String, PathBuf> = sources
-            .filter(|source| !source.stem().ends_with("-info"))
-            .flat_map(|source| {
-                ["", "Kt"].map(|suffix| {
-                    (
-                        format!("{}{suffix}.class", source.qualified(source.stem()).replace('.', "/")),
-                        source.path.clone(),
-                    )
-                })
-            })
-            .collect();
+        let mut classes: BTreeMap<String, PathBuf> = BTreeMap::new();
+        for source in self.sources_among(changed) {
+            classes.extend(source.classes().into_iter().map(|class| (class + ".class", source.path.clone())));
+        }
         for built in &self.modules {
             // A jar of the build's own may have a dependency's class packed into it.
             let mut in_use: BTreeMap<String, Vec<u8>> = BTreeMap::new();

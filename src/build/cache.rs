@@ -150,7 +150,7 @@ mod tests {
         let keys = ["used", "unused", "in use"].map(|name| digest([name]));
         let [_, _, _still_open] = keys.each_ref().map(|key| {
             let slot = cache.slot(key).unwrap();
-            let empty = serde_json::json!({"root": slot.path(), "files": [], "benchmarks": [], "found": [], "chosen": [], "modules": [], "remarks": []});
+            let empty = serde_json::json!({"root": slot.path(), "files": [], "data": [], "benchmarks": [], "found": [], "chosen": [], "modules": [], "remarks": []});
             let record = slot.path().join(RECORD);
             let build = slot.keep(serde_json::from_value(empty).unwrap()).unwrap();
             File::options().write(true).open(record).unwrap().set_modified(SystemTime::now() - 2 * KEPT_FOR).unwrap();

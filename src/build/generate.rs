@@ -11,8 +11,7 @@ use super::sources::files_in;
 use super::workshop::Workshop;
 use crate::error::{Error, Result};
 use crate::jmh::catalogue::LIST;
-use crate::jvm::{ClassPath, Jdk};
-use cafebabe::{ClassAccessFlags, ParseOptions};
+use crate::jvm::{ClassPath, Jdk, MANIFEST, VERSIONS, class_file};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
@@ -48,12 +47,11 @@ impl Class {
         let name = file.strip_suffix(".class").filter(|name| !name.starts_with("META-INF"))?.to_owned();
         let [minor, major] =
             [4, 6].map(|place| Some(u16::from_be_bytes([*bytes.get(place)?, *bytes.get(place + 1)?])));
-        let parsed =
-            cafebabe::parse_class_with_options(&bytes, ParseOptions::default().parse_bytecode(false)).ok();
+        let (superclass, is_abstract) = class_file::heading(&bytes).unzip();
         Some(Self {
             name,
-            superclass: parsed.as_ref().and_then(|class| Some(class.super_class.as_ref()?.to_string())),
-            is_abstract: parsed.is_some_and(|class| class.access_flags.contains(ClassAccessFlags::ABSTRACT)),
+            superclass,
+            is_abstract: is_abstract == Some(true),
             release: u32::from(major?).saturating_sub(MAJOR_VERSION_OFFSET),
             is_preview: minor? == PREVIEW,
             bytes,
@@ -103,7 +101,7 @@ pub(super) fn complete(
                 classes.retain(|class| !lists.contains(&format!(" {} ", class.name.replace(['/', '$'], "."))))
             }
         }
-        let has_generator = class_path.bytes_of(&format!("{}.class", GENERATOR.replace('.', "/"))).is_some();
+        let has_generator = class_path.has(&format!("{}.class", GENERATOR.replace('.', "/")));
         if !classes.is_empty() && compiled.generator.is_empty() && !has_generator {
             compiled.generator =
                 fetch_generator(workshop, compiled, version.as_deref().unwrap_or(NEWER_JMH))?;
@@ -113,7 +111,7 @@ pub(super) fn complete(
         }
     }
     for (index, entry) in compiled.module.class_path.iter_mut().enumerate() {
-        if entry.join("META-INF/versions").is_dir() {
+        if entry.join(VERSIONS).is_dir() {
             *entry = pack_as_multi_release(entry, &directory.join(format!("entry-{index}.jar")))?;
         }
     }
@@ -220,7 +218,6 @@ fn generate(
 
 /// The JVM passes over the classes for later releases of Java unless they lie in a jar that says that it has them.
 fn pack_as_multi_release(classes: &Path, jar: &Path) -> Result<PathBuf> {
-    const MANIFEST: &str = "META-INF/MANIFEST.MF";
     fs::create_dir_all(jar.parent().unwrap_or(jar))?;
     let mut writer = zip::ZipWriter::new(File::create(jar).map_err(Error::io(jar))?);
     let manifest = (MANIFEST.to_owned(), b"Manifest-Version: 1.0\nMulti-Release: true\n".to_vec());

@@ -12,6 +12,7 @@ mod builder;
 mod built;
 mod cache;
 mod counterpart;
+mod data;
 mod description;
 mod detect;
 mod environment;

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::folder::BenchmarkVersions;
 use crate::git::{Commit, Edits, Range, WorkingTree};
 use crate::group::OrderedSet;
-use crate::jvm::{Module, Side};
+use crate::jvm::{EditedFiles, Module, Side};
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
 use crate::process::command_line;
@@ -91,6 +91,10 @@ impl<'b> BuiltRange<'b> {
     pub fn sides(&self) -> Vec<Side> {
         let ends = self.ends.each_ref().map(|(name, commit)| (name.as_str(), commit));
         sides(ends, [self.base.modules(&self.candidate), self.candidate.modules()])
+    }
+
+    pub fn edited(&self) -> EditedFiles {
+        self.candidate.edited(&self.changed_files)
     }
 
     pub fn versions(&self) -> BenchmarkVersions {

@@ -101,6 +101,20 @@ impl Source {
         declared.chain([self.stem()]).collect()
     }
 
+    /// The classes that it may be compiled to, such as `shop/Ledger`. That of its own name is the first.
+    pub fn classes(&self) -> Vec<String> {
+        let of_functions = format!("{}Kt", self.stem());
+        let names = [self.stem(), &of_functions].into_iter().chain(self.names());
+        names.map(|name| self.qualified(name).replace('.', "/")).collect()
+    }
+
+    /// What stands in double quotes.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        static TEXT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"'\\?"'|"(?:[^"\\\n]|\\.)*""#).expect("a valid pattern"));
+        TEXT.find_iter(&self.text).filter_map(|found| found.as_str().strip_prefix('"')?.strip_suffix('"'))
+    }
+
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
     }

@@ -6,9 +6,9 @@
 use crate::compare::{Comparison, Pairs, Report, SCORE, Verdict};
 use crate::folder::Turn;
 use crate::measure::{Outlook, Progress, TimeLeft};
-use crate::model::{Identity, StoppingRule, words};
+use crate::model::{Changes, Identity, StoppingRule, words};
 use crate::process::Reporter;
-use crate::report::figures::{bounds, percent, setting};
+use crate::report::figures::{bounds, percent, rough, setting};
 use crate::report::printable;
 use crate::stats::Spread;
 use std::cell::RefCell;
@@ -61,6 +61,16 @@ impl Reporter for ProgressOnStderr {
 }
 
 impl Progress for ProgressOnStderr {
+    fn probing(&self, changes: &Changes, cases: usize) {
+        say(&format!("Probing {} for the {changes} that changed.", words::counted(cases, "benchmark")));
+    }
+
+    fn probed(&self, done: usize, cases: usize, time: Duration) {
+        let left = time.checked_div(done as u32).map(|each| each.saturating_mul((cases - done) as u32));
+        let left = left.map(|left| format!(" (about {} left)", rough(left))).unwrap_or_default();
+        say(&format!("probed {done} of {cases}{left}"));
+    }
+
     fn started(&self, folder: &Path, outlook: &Outlook) {
         let Outlook { cases, time: [likely, longest], limit } = *outlook;
         let longest_in_time = limit.map_or(longest, |(limit, _)| longest.min(limit));
@@ -111,14 +121,6 @@ impl Progress for ProgressOnStderr {
             Turn::Fork => "runs one whole fork after another".to_owned(),
         };
         say(&format!("note: {} {how}, because {reason}", words::listed(cases, 2)));
-    }
-}
-
-fn rough(time: Duration) -> String {
-    match time.as_secs() {
-        seconds @ ..100 => format!("{seconds} s"),
-        seconds @ ..6000 => format!("{} min", (seconds + 30) / 60),
-        seconds => format!("{:.1} h", seconds as f64 / 3600.0),
     }
 }
 

@@ -10,13 +10,14 @@ use super::sides::{self, Variations};
 use super::{Exit, compare};
 use crate::build::BuiltRange;
 use crate::compare::compare_against;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::folder::{Destination, Turn};
 use crate::jvm::Side;
 use crate::measure::{Experiment, Request, copies_that_crash, explain};
-use crate::model::StoppingRule;
+use crate::model::{Note, NoteCode, StoppingRule};
 use crate::policy::Config;
 use crate::process::{Stop, command_line};
+use crate::report::dry_run::DryRun;
 use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -50,6 +51,9 @@ pub(super) struct RunCommand {
     /// A variant with these JVM flags added; repeatable
     #[arg(long, value_name = "NAME='JVM ARGS'", allow_hyphen_values = true)]
     variant: Vec<String>,
+    /// Build and select, and then only say what would be measured, why, and for how long
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
@@ -60,7 +64,7 @@ pub(super) struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self) -> Result<Exit> {
-        let Self { jars, nmt, variant, measuring, from_git, judging } = self;
+        let Self { jars, nmt, variant, dry_run, measuring, from_git, judging } = self;
         let config = Settings::read(judging)?.config(None);
         let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
         let stop = Stop::on_signals(measuring.time_limit)?;
@@ -79,6 +83,7 @@ impl RunCommand {
                 sides: variations
                     .apply(built.map_or_else(|| sides::of_class_paths(&jars), BuiltRange::sides))?,
                 versions: built.map(BuiltRange::versions),
+                edited: built.map(BuiltRange::edited).unwrap_or_default(),
                 explains: measuring.explains(built.is_some()),
                 ..measuring.request(&config)
             })
@@ -92,13 +97,19 @@ impl RunCommand {
             )?)?;
         }
         let request = request_for(built.as_ref())?;
-        let destination = match (&measuring.out, &built) {
-            (Some(out), _) => Destination::Folder(out.clone()),
+        let temporary =
+            dry_run.then(|| tempfile::Builder::new().prefix("jmhstat-dry-run-").tempdir()).transpose()?;
+        let out = temporary.as_ref().map(|folder| folder.path().to_owned()).or(measuring.out);
+        let destination = match (out, &built) {
+            (Some(out), _) => Destination::Folder(out),
             (None, Some(_)) => Destination::Within(FOLDER_OF_RUNS.into()),
             (None, None) => Destination::Folder(DEFAULT_FOLDER.into()),
         };
         let mut experiment =
             Experiment::open(&request, config.clone(), &earlier.all, &destination, &stop, &progress)?;
+        if dry_run {
+            return say_what_would_be_measured(&mut experiment, &config, &stop);
+        }
         experiment.run_to_verdicts()?;
 
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
@@ -113,10 +124,24 @@ impl RunCommand {
             let range = built.range_to_bisect.filter(|_| differ_only_in_code(&request.sides));
             report.next_command =
                 range.map(|range| bisect_command(&range, arguments, &request.sides[0].jvm_flags));
-            report.notes.extend(built.notes);
+            // Where nothing was measured, the verdict itself says that the classes are the same.
+            let is_news =
+                |note: &Note| note.kind() != NoteCode::SameClasses || !report.comparisons.is_empty();
+            report.notes.extend(Vec::from_iter(built.notes.into_iter().filter(is_news)));
         }
         compare::publish(&report, &output)
     }
+}
+
+fn say_what_would_be_measured(experiment: &mut Experiment<'_>, config: &Config, stop: &Stop) -> Result<Exit> {
+    experiment.select()?;
+    if stop.is_due() {
+        return Err(Error::usage("the dry run was stopped before it had probed every benchmark"));
+    }
+    let plan = DryRun { manifest: &experiment.folder().manifest, time: experiment.outlook()?.time };
+    // The files of `--report` are for verdicts.
+    Output::new(&Config { report: None, ..config.clone() }, &[])?.write(&plan)?;
+    Ok(Exit::Success)
 }
 
 /// The flags that say how to measure, which `run` and `bisect` share.
@@ -131,6 +156,9 @@ pub(super) struct Measuring {
     /// Also compare each fork's peak resident size, and show the memory that NMT itself uses
     #[arg(long)]
     memory: bool,
+    /// Measure every benchmark, and not only those that run the changed code
+    #[arg(long)]
+    all: bool,
     /// How long one variant runs before the next takes over: a time, `iteration` or `fork` [default: 25ms on Linux, else fork]
     #[arg(long, value_name = "TIME|iteration|fork")]
     turn: Option<Turn>,
@@ -169,6 +197,7 @@ impl Measuring {
         Request {
             threads: self.threads.clone(),
             memory: self.memory,
+            measures_all: self.all,
             max_forks: self.max_forks.map(usize::from),
             turn: self.turn,
             jmh_args: self.jmh_args.clone(),

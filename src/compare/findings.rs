@@ -5,7 +5,7 @@
 
 use super::row::Comparison;
 use super::values::{Interval, Significance, Subject, Verdict};
-use crate::model::{Environment, Identity, Note, SCORE, StoppingRule};
+use crate::model::{Environment, Identity, Note, SCORE, Selection, StoppingRule};
 use crate::policy::{By, Correction, FailOn, Limit, Options, TestKind};
 use serde::Serialize;
 use std::sync::Arc;
@@ -166,6 +166,8 @@ pub struct Report {
     pub(crate) unfinished: bool,
     /// The cases that it never came to.
     pub(crate) unreached: Vec<Identity>,
+    /// Where a `run` measured only the cases that the change can reach.
+    pub(crate) selection: Option<Selection>,
     pub(crate) blind_spot: Option<BlindSpot>,
     /// Indexed by each sample's `environment`.
     pub(crate) environments: Vec<Arc<Environment>>,
@@ -178,6 +180,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The cases that a run left out, because they run none of the change.
+    pub(crate) fn unaffected(&self) -> &[Identity] {
+        self.selection.as_ref().map_or(&[], |selection| &selection.unaffected)
+    }
+
     /// The gate's verdict.
     pub fn outcome(&self) -> Outcome {
         self.outcome

@@ -48,7 +48,7 @@ pub(crate) use verdict::MOST_FORKS_ADVISED;
 pub(crate) use verdict::is_failing;
 
 use crate::error::{Error, Result};
-use crate::model::{Entry, Note, NoteCode, Results, StoppingRule, words};
+use crate::model::{Entry, Note, NoteCode, Results, Selection, StoppingRule, words};
 use crate::pairing::{self, Case, Pairing};
 use crate::policy::{FailOn, Options};
 use crate::profile::Explanation;
@@ -151,6 +151,8 @@ fn judge(
     notes.extend(pairing::contradictions(all_inputs.iter().flat_map(|input| &input.entries)));
     notes.extend(environments.differences(&comparisons, &variants[pairing.base], &pairing.by));
     notes.extend(on_cases_without_rows(&without_rows, pairing));
+    let selection = Selection::joined(inputs.iter().filter_map(|input| input.selection.clone()));
+    policy.count_as_used(selection.iter().flat_map(|selection| &selection.unaffected), &metrics);
     notes.extend(policy.notes());
     notes.extend(options_without_effect(options, has_earlier, &growth));
     let mut report = Report {
@@ -167,6 +169,7 @@ fn judge(
         incidents: incidents(&all_inputs, pairing),
         unfinished: all_inputs.iter().any(|input| input.unfinished),
         unreached: all_inputs.iter().flat_map(|input| &input.unreached).cloned().collect(),
+        selection,
         environments: environments.all,
         notes,
         is_gate: true,
@@ -232,6 +235,7 @@ fn unknown_metric<'a>(name: &str, entries: impl Iterator<Item = &'a Entry>) -> E
 /// The finished row. One that got worse is explained by its profiles, where both sides have any.
 fn explained(Draft { mut row, case, variant, .. }: Draft, pairing: &Pairing<'_>) -> Comparison {
     let case = &pairing.cases[case];
+    row.reached = case.cell(variant).and_then(|cell| cell.runs[0].reached.clone());
     if matches!(row.verdict, Verdict::Regressed | Verdict::Suspect)
         && row.earlier.is_none()
         && let Some((base, candidate)) = case.cell(pairing.base).zip(case.cell(variant))

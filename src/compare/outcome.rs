@@ -44,6 +44,12 @@ impl Report {
         !self.comparisons.iter().any(|row| row.welch.is_some() && row.forks() >= first_look)
     }
 
+    /// Whether a run found that no case which both sides have runs any of the change.
+    pub(crate) fn is_nothing_affected(&self) -> bool {
+        let is_one_sided = |row: &Comparison| matches!(row.verdict, Verdict::Added | Verdict::Missing);
+        !self.unaffected().is_empty() && !self.unfinished && self.comparisons.iter().all(is_one_sided)
+    }
+
     /// Takes back a pass. A failure stands, whatever is in doubt.
     pub(super) fn add_doubt(&mut self, doubt: Doubt) {
         if self.outcome != Outcome::Failed {
@@ -60,7 +66,7 @@ fn doubts(report: &Report) -> Vec<Doubt> {
         (Doubt::Unfinished, report.unfinished),
         (Doubt::Unseen, rows.iter().any(|row| row.undecided && row.forks() < StoppingRule::FIRST_LOOK)),
         (Doubt::Unread, report.notes.iter().any(|note| note.kind() == NoteCode::Unread)),
-        (Doubt::NothingTested, report.is_nothing_tested()),
+        (Doubt::NothingTested, report.is_nothing_tested() && !report.is_nothing_affected()),
     ];
     checks.into_iter().filter_map(|(doubt, applies)| applies.then_some(doubt)).collect()
 }

@@ -36,6 +36,8 @@ pub struct Comparison {
     pub(crate) undecided: bool,
     pub(crate) forks_needed: Option<usize>,
     pub(crate) explanation: Explanation,
+    /// The changed method or class that a probe of its benchmark ran into.
+    pub(crate) reached: Option<Arc<str>>,
     /// On a score's row: a clear change in allocation, where that was measured and not asked for.
     pub(crate) allocation: Option<AllocationChange>,
     pub(crate) notes: Vec<Note>,
@@ -72,6 +74,7 @@ impl Comparison {
             undecided: false,
             forks_needed: None,
             explanation: Explanation::default(),
+            reached: None,
             allocation: None,
             notes: Vec::new(),
         }

@@ -1,7 +1,7 @@
 //! Puts the rows of a comparison to the [`Rulebook`], which gives each its limit and may excuse it.
 
 use crate::error::{Error, Result};
-use crate::model::{Note, SCORE};
+use crate::model::{Identity, Note, SCORE};
 use crate::pairing::{Case, Pairing};
 use crate::policy::{Limit, Options, RowKey, Rulebook, Terms};
 use std::sync::Arc;
@@ -62,6 +62,19 @@ impl<'a> Policy<'a> {
             variants: &[&self.variants[variant]],
             metric,
         })
+    }
+
+    /// A rule for a case that a run left out is no typo.
+    pub fn count_as_used<'c>(&self, left_out: impl Iterator<Item = &'c Identity>, metrics: &[Arc<str>]) {
+        let variants: Vec<&str> = self.variants.iter().map(String::as_str).collect();
+        for (id, metric) in left_out.flat_map(|id| metrics.iter().map(move |metric| (id, metric))) {
+            self.rulebook.terms(RowKey {
+                benchmarks: &[&id.benchmark],
+                params: &id.params,
+                variants: &variants,
+                metric,
+            });
+        }
     }
 
     pub fn notes(&self) -> Vec<Note> {

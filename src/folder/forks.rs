@@ -62,6 +62,8 @@ pub(crate) struct Forks {
     cases: Vec<Vec<(usize, Series)>>,
     /// For each case.
     base_runs: Vec<Option<BaseRuns>>,
+    /// By case and side, the change that a probe ran into.
+    reached: HashMap<(usize, usize), Arc<str>>,
     labels: Vec<String>,
     /// The index of the base among the labels.
     base: usize,
@@ -81,7 +83,11 @@ impl Forks {
             let measured = case.sides.iter().filter(|_| case.not_measured.is_none());
             measured.map(|&side| (side, Series::default())).collect()
         });
+        let reached = manifest.cases.iter().enumerate().flat_map(|(index, case)| {
+            case.reached.iter().map(move |(side, name)| ((index, *side), name.as_str().into()))
+        });
         Self {
+            reached: reached.collect(),
             cases: cases.collect(),
             base_runs: manifest.cases.iter().map(|case| case.base_runs).collect(),
             base: labels.get_index_of(manifest.baseline.as_str()).unwrap_or_default(),
@@ -147,7 +153,8 @@ impl Forks {
                         _ => None,
                     };
                     let notes = entry.notes.iter().cloned().chain(note).collect();
-                    inputs[input].entries.push(Entry { notes, ..entry.clone() });
+                    let reached = self.reached.get(&(case, *side)).cloned();
+                    inputs[input].entries.push(Entry { notes, reached, ..entry.clone() });
                 }
             }
         }

@@ -9,7 +9,7 @@ use super::version::BaseRuns;
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
 use crate::jvm::Side;
-use crate::model::{Entry, Environment, Identity, Nmt, Origin, StoppingRule};
+use crate::model::{Changes, Entry, Environment, Identity, Nmt, Origin, Selection, StoppingRule};
 use crate::policy::{By, Config, Options};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -55,6 +55,12 @@ pub(crate) struct Case {
     /// Whether JMH interrupted an iteration of it at its time-out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_interrupted: bool,
+    /// Each side on which a probe of it ran into a change, with the name of that method or class.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached: Vec<(usize, String)>,
+    /// Why it may be affected although no probe showed that, as a clause that follows "because".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 /// Why a case of the plan was not measured.
@@ -63,18 +69,20 @@ pub(crate) struct Case {
 pub(crate) enum Omission {
     /// The run was stopped before it came to the case. The gate cannot pass, and resuming measures it.
     NotReached,
-}
-
-impl Omission {
-    /// A clause that follows "because".
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::NotReached => "the run was stopped first",
-        }
-    }
+    /// It runs none of the code in which the sides differ.
+    Unaffected,
 }
 
 impl Case {
+    pub fn is_unaffected(&self) -> bool {
+        self.not_measured == Some(Omission::Unaffected)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn has_been_probed(&self) -> bool {
+        self.is_unaffected() || !self.reached.is_empty() || self.doubt.is_some()
+    }
+
     /// Whether `result` is one of the results that the identity `case` stands for.
     pub fn covers(case: &Identity, result: &Identity) -> bool {
         case.mode == result.mode
@@ -138,6 +146,9 @@ pub(crate) struct Manifest {
     pub stopping: StoppingRule,
     pub options: Config,
     pub cases: Vec<Case>,
+    /// `None` unless every case has been found to be affected or not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
     /// Of several for one case, the last holds.
     #[serde(default)]
     pub fallbacks: Vec<Fallback>,
@@ -182,6 +193,17 @@ impl Manifest {
             && limits[0] >= StoppingRule::FEWEST_FORKS
             && limits.is_sorted_by(|earlier, later| earlier < later)
             && self.stopping.comparisons > 0
+    }
+
+    /// The indices of the cases that are not left out as unaffected.
+    pub fn selected_cases(&self) -> impl Iterator<Item = usize> {
+        (0..self.cases.len()).filter(|&case| !self.cases[case].is_unaffected())
+    }
+
+    pub fn selection(&self) -> Option<Selection> {
+        let unaffected = self.cases.iter().filter(|case| case.is_unaffected()).map(|case| case.id.clone());
+        let (changes, unaffected) = (self.changes.clone()?, Vec::from_iter(unaffected));
+        Some(Selection { changes, selected: self.cases.len() - unaffected.len(), unaffected })
     }
 
     /// The variants' labels, each once.

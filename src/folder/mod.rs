@@ -9,6 +9,7 @@ pub(crate) mod causes;
 mod fingerprint;
 mod forks;
 mod manifest;
+mod notes;
 mod turn;
 mod version;
 #[cfg(feature = "cli")]
@@ -16,11 +17,11 @@ mod writer;
 
 pub(crate) use forks::Forks;
 pub(crate) use manifest::{Manifest, Omission};
-pub(crate) use turn::Turn;
 #[cfg(feature = "cli")]
 pub(crate) use {
     fingerprint::{Aspect, Fingerprint},
     manifest::{Case, Failure, Fallback, VERSION, is_label, is_label_char, told_apart_by},
+    turn::Turn,
     version::{BaseRuns, BenchmarkVersions},
     writer::{Destination, FinishedFork, FolderWriter},
 };
@@ -28,7 +29,7 @@ pub(crate) use {
 use crate::compare::{Report, compare};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{OrderedMap, group_by};
-use crate::model::{Entry, Note, NoteCode, Results, words};
+use crate::model::{Entry, Results};
 use crate::policy::Options;
 use crate::read::{RUN_KEY, RUN_MANIFEST, Reader};
 use forks::CaseIndex;
@@ -36,9 +37,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const LOGS: &str = "logs";
-
-/// How many benchmarks that were not measured a note names. The JSON has every case.
-const MOST_OMISSIONS_NAMED: usize = 50;
 
 /// The largest manifest, in MiB. That is room for some 50,000 cases.
 const LARGEST_MANIFEST: u64 = 16;
@@ -102,7 +100,9 @@ impl RunFolder {
     pub(crate) fn inputs(&self, with_profiles: bool) -> Result<Vec<Results>> {
         let forks = self.forks(with_profiles)?;
         let mut inputs = forks.inputs(forks.cases());
-        if inputs.iter().all(|input| input.entries.is_empty()) {
+        let selection = self.manifest.selection();
+        let needs_no_forks = selection.as_ref().is_some_and(|selection| selection.selected == 0);
+        if !needs_no_forks && inputs.iter().all(|input| input.entries.is_empty()) {
             let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
         }
@@ -115,14 +115,7 @@ impl RunFolder {
             input.unfinished = !self.manifest.finished || has_unreached;
             input.stopping.iter_mut().for_each(|rule| rule.runs.push(run.clone()));
         }
-        inputs[0].notes = self.notes_on_fallbacks();
-        inputs[0].notes.extend(self.notes_on_omissions());
-        inputs[0].notes.extend(self.notes_on_jmh());
-        if self.manifest.version < manifest::VERSION {
-            let message = "an earlier jmhstat measured this run. It is judged by today's rule, so a verdict may \
-                           differ from the one that the run gave, and `jmhstat run` cannot add forks to it";
-            inputs[0].notes.push(Note::new(NoteCode::OlderRun, message));
-        }
+        (inputs[0].notes, inputs[0].selection) = (notes::on(&self.manifest), selection);
         Ok(inputs)
     }
 
@@ -169,69 +162,6 @@ impl RunFolder {
         let failures = self.manifest.failures.iter().filter(|failure| failure.side == side);
         entries.extend(failures.map(manifest::Failure::entry));
         Ok(entries)
-    }
-
-    /// Says once for each reason which cases could not take the turns that were asked for.
-    fn notes_on_fallbacks(&self) -> Vec<Note> {
-        let latest: OrderedMap<usize, _> =
-            self.manifest.fallbacks.iter().map(|fallback| (fallback.case, fallback)).collect();
-        let not_short = latest.into_values().filter(|fallback| !matches!(fallback.turn, Turn::Time(_)));
-        let groups = group_by(not_short, |fallback| (fallback.turn, &fallback.reason));
-        let notes = groups.into_iter().map(|((turn, reason), fallbacks)| {
-            let how = if turn == Turn::Fork {
-                "ran one whole fork after another"
-            } else {
-                "alternated whole iterations"
-            };
-            let note = Note::new(
-                NoteCode::LongTurns,
-                format!("the sides {how}, and not short turns, because {reason}"),
-            );
-            if fallbacks.len() == self.manifest.cases.len() {
-                return note;
-            }
-            note.about(words::listed(
-                fallbacks.iter().map(|fallback| &self.manifest.cases[fallback.case].id),
-                3,
-            ))
-        });
-        notes.collect()
-    }
-
-    /// Says once for each reason which cases were not measured.
-    fn notes_on_omissions(&self) -> impl Iterator<Item = Note> {
-        let omitted = self.manifest.cases.iter().filter_map(|case| Some((case.not_measured?, &case.id)));
-        group_by(omitted, |(omission, _)| *omission).into_iter().map(|(omission, cases)| {
-            let benchmarks =
-                group_by(cases, |(_, id)| &id.benchmark).into_iter().map(|(benchmark, cases)| {
-                    match cases[..] {
-                        [(_, only)] => only.to_string(),
-                        _ => format!("{benchmark} ({} cases)", cases.len()),
-                    }
-                });
-            let names = words::listed(benchmarks, MOST_OMISSIONS_NAMED);
-            Note::new(NoteCode::NotMeasured, format!("not measured, because {}: {names}", omission.reason()))
-        })
-    }
-
-    /// Says where JMH measured in a way that the user may not expect.
-    fn notes_on_jmh(&self) -> Vec<Note> {
-        let mut notes = Vec::new();
-        let names = words::listed(
-            self.manifest.cases.iter().filter(|case| case.was_interrupted).map(|case| &case.id),
-            3,
-        );
-        if !names.is_empty() {
-            let message = "JMH interrupted an iteration at its time-out, which may have cut the work short; \
-                           a longer @Timeout or -to avoids that";
-            notes.push(Note::new(NoteCode::Interrupted, message).about(names));
-        }
-        if self.manifest.has_common_blackhole {
-            let message = "JMH would have used compiler blackholes on only some sides, so none had them; \
-                           -Djmh.blackhole.mode in a variant's flags overrides that";
-            notes.push(Note::new(NoteCode::CommonBlackhole, message));
-        }
-        notes
     }
 
     fn results_file(&self, side: usize) -> PathBuf {

@@ -72,7 +72,7 @@ pub(crate) struct FolderWriter {
 
 impl FolderWriter {
     /// Takes the folder at `path`, and makes it if need be. `manifest_for` is given the run that is
-    /// already there, if that has any fork, and says what the manifest is to be.
+    /// already there, and says what the manifest is to be.
     pub fn claim(
         path: &Path,
         manifest_for: impl FnOnce(Option<&RunFolder>) -> Result<Manifest>,
@@ -83,10 +83,10 @@ impl FolderWriter {
                 .in_file(path.display()));
         }
         let lock = lock(path)?;
-        let stored = RunFolder::find(path)?.filter(RunFolder::has_forks);
+        let stored = RunFolder::find(path)?;
         let manifest = manifest_for(stored.as_ref())?;
         let writer = Self { folder: RunFolder { path: path.to_owned(), manifest }, _lock: lock };
-        writer.staged_manifest()?.commit()?;
+        writer.save_manifest()?;
         writer.remove_scratch();
         fs::create_dir_all(path.join(LOGS)).map_err(Error::io(path))?;
         Ok(writer)
@@ -133,12 +133,12 @@ impl FolderWriter {
 
     pub fn add_fallbacks(&mut self, fallbacks: impl IntoIterator<Item = Fallback>) -> Result<()> {
         self.folder.manifest.fallbacks.extend(fallbacks);
-        self.staged_manifest()?.commit()
+        self.save_manifest()
     }
 
     pub fn set_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()> {
         self.folder.manifest.stopping.rounds_in_time = rounds;
-        self.staged_manifest()?.commit()
+        self.save_manifest()
     }
 
     /// Records how the measuring ended, and which cases it never came to.
@@ -147,6 +147,10 @@ impl FolderWriter {
             self.folder.manifest.cases[case].not_measured = Some(Omission::NotReached);
         }
         self.folder.manifest.finished = finished;
+        self.save_manifest()
+    }
+
+    pub fn save_manifest(&self) -> Result<()> {
         self.staged_manifest()?.commit()
     }
 
@@ -165,7 +169,7 @@ impl Drop for FolderWriter {
 }
 
 impl RunFolder {
-    fn has_forks(&self) -> bool {
+    pub(crate) fn has_forks(&self) -> bool {
         !self.manifest.failures.is_empty()
             || (0..self.manifest.sides.len()).any(|side| self.results_file(side).exists())
     }

@@ -30,7 +30,7 @@ pub(crate) fn modes_differ(sides: &[(&Installation, &Job)]) -> Result<bool> {
     for (other, job) in others {
         let is_alike = first.jdk_digest == other.jdk_digest
             && (first.class_path.digest == other.class_path.digest
-                || !first.class_path.differences(&other.class_path)?.contains(CHOOSER));
+                || !first.class_path.differences(&other.class_path).contains(CHOOSER));
         if !is_alike && uses_the_compiler(first, first_job)? != uses_the_compiler(other, job)? {
             return Ok(true);
         }

@@ -28,7 +28,7 @@ pub(crate) fn compile(installation: &Installation, directory: &Path) -> Result<(
     let mut command = Command::new(javac);
     command
         .args(["-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-cp"])
-        .arg(installation.class_path.argument(None).map_err(|error| error.to_string())?)
+        .arg(installation.class_path.argument(None, None).map_err(|error| error.to_string())?)
         .arg("-d")
         .arg(directory)
         .args(sources);

@@ -24,6 +24,8 @@ pub(crate) struct Installation {
 }
 
 impl Installation {
+    pub(super) const MAIN_CLASS: &str = "org.openjdk.jmh.Main";
+
     /// The distinct installations, each inspected once, and for each side the indices of its own among them.
     pub fn of_sides(sides: &[Side], arguments: &Arguments) -> Result<(Vec<Self>, Vec<Vec<usize>>)> {
         let mut all: Vec<Self> = Vec::new();
@@ -70,16 +72,22 @@ impl Installation {
         })
     }
 
+    /// Its `java`, with its environment and no arguments.
+    pub(super) fn java(&self) -> Command {
+        let mut command = Command::new(&self.jdk.java);
+        command.envs(&self.module.environment).env_remove(OVERRIDING_VARIABLE).stdin(Stdio::null());
+        command
+    }
+
     /// A command for JMH's own main class, whatever a jar's manifest names. It starts the host JVM, which
     /// starts the fork and prints its results. `flags` are for the host alone.
     pub(super) fn host(&self, helpers: Option<&Path>, flags: &[String]) -> Result<Command> {
-        let mut command = Command::new(&self.jdk.java);
+        let mut command = self.java();
         // Under `LC_ALL=C`, JMH would print every character beyond ASCII as `?`.
         command.args(["-Dfile.encoding=UTF-8", "-Dsun.stdout.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]);
         // The host does little, and its optimising compiler would take time from the fork.
         command.arg("-XX:TieredStopAtLevel=1").args(flags);
-        command.arg("-cp").arg(self.class_path.argument(helpers)?).arg("org.openjdk.jmh.Main");
-        command.envs(&self.module.environment).env_remove(OVERRIDING_VARIABLE).stdin(Stdio::null());
+        command.arg("-cp").arg(self.class_path.argument(None, helpers)?).arg(Self::MAIN_CLASS);
         if let Some(directory) = &self.module.directory {
             command.current_dir(directory);
         }

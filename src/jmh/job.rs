@@ -23,7 +23,9 @@ pub(crate) struct Job {
     /// The index of what runs it among the plan's installations.
     pub installation: usize,
     /// What selects the case, and the user's options that are passed on as they are.
-    selection: Vec<String>,
+    pub(super) selection: Vec<String>,
+    /// What makes JMH start just one fork, on the right JVM.
+    forking: Vec<String>,
     /// What the annotations and the user's arguments come to. A single shot has no use for it.
     pub timing: Timing,
     /// The user's own options of timing, for a fork whose iterations stay whole.
@@ -50,8 +52,7 @@ impl Job {
         last_flags: &[String],
     ) -> Self {
         let mut selection = vec![format!("^{}$", in_ascii(&regex::escape(&benchmark.name)))];
-        selection
-            .extend(["-f", "1", "-wf", "0", "-foe", "false", "-bm", case.mode.name()].map(str::to_owned));
+        selection.extend(["-bm", case.mode.name()].map(str::to_owned));
         let chosen = case.params.iter().map(|(name, value)| format!("{name}={value}"));
         let left_to_jmh = arguments.params.iter().filter(|(name, _)| case.params.get(name).is_none());
         let params = chosen.chain(left_to_jmh.map(|(name, values)| format!("{name}={}", values.join(","))));
@@ -85,6 +86,7 @@ impl Job {
                 .collect(),
             timeout: arguments.timeout.or(benchmark.timeout).unwrap_or(DEFAULT_TIMEOUT),
             selection,
+            forking: ["-f", "1", "-wf", "0", "-foe", "false"].map(str::to_owned).to_vec(),
             timing,
             timing_arguments,
             is_single_shot: case.mode == Mode::Ss,
@@ -101,7 +103,7 @@ impl Job {
 
     /// Makes the fork run on this `java`, whichever one the benchmark's `@Fork` names.
     pub fn insist_on(&mut self, java: &Path) {
-        self.selection.push(format!("-jvm={}", java.display()));
+        self.forking.push(format!("-jvm={}", java.display()));
     }
 
     /// How long the fork will warm up and measure. Nothing tells that of single shots.
@@ -128,7 +130,7 @@ impl Job {
         let mut slots = self.slots.clone();
         slots[0]
             .splice(..0, temporary.map(|directory| format!("{TEMPORARY_DIRECTORY}{}", directory.display())));
-        let mut arguments = self.selection.clone();
+        let mut arguments = [&self.selection[..], &self.forking].concat();
         for (option, flags) in SLOTS.iter().zip(&slots) {
             let padding = match &flags[..] {
                 // Without any flag in this slot, the fork would inherit the flags of JMH's host.
@@ -189,10 +191,8 @@ mod tests {
     fn annotated_flags_are_repeated_before_the_variants() {
         let all = arguments(&["-Xmx64m"], &["-Dside=b"], &[]);
         assert_eq!(all[0], r"^kiln\.Oven\.gr\x{f6}\x{df}e$");
-        assert_eq!(
-            all[9..],
-            ["-p", "n=1", "-jvmArgs= ", "-jvmArgsAppend=-Xmx64m", "-jvmArgsAppend=-Dside=b"]
-        );
+        assert_eq!(all[1..5], ["-bm", "avgt", "-p", "n=1"]);
+        assert_eq!(all[11..], ["-jvmArgs= ", "-jvmArgsAppend=-Xmx64m", "-jvmArgsAppend=-Dside=b"]);
     }
 
     #[test]

@@ -14,8 +14,10 @@ mod job;
 mod launch;
 pub(crate) mod record;
 pub(crate) mod timing;
+pub(crate) mod unforked;
 
 pub(crate) use arguments::Arguments;
 pub(crate) use installation::Installation;
 pub(crate) use job::{Job, profiler_name};
 pub(crate) use launch::{Launch, Measured};
+pub(crate) use unforked::Unforked;

@@ -2,6 +2,7 @@
 
 use crate::digest::digest;
 use crate::error::{Error, ErrorKind, Result};
+use crate::file::checksum;
 use crate::process;
 use std::collections::BTreeMap;
 use std::env::consts::EXE_EXTENSION;
@@ -84,8 +85,8 @@ impl Jdk {
     pub fn digest(&self) -> String {
         let home = Path::new(self.property("java.home"));
         let files = ["lib/server/libjvm.so", "lib/server/libjvm.dylib", "bin/server/jvm.dll", "lib/modules"];
-        let contents = files.iter().filter_map(|file| std::fs::read(home.join(file)).ok());
-        digest(contents.chain([self.version.clone().into_bytes()]))
+        let checksums = files.map(|file| checksum(&home.join(file)).ok());
+        digest([&format!("{checksums:?}"), &self.version])
     }
 
     /// Whether this argument reaches the JVM as it is. In a locale that is not UTF-8, Java replaces

@@ -4,7 +4,11 @@
 //! on this machine under those names, each with a digest that tells whether it is still the same.
 
 #[cfg(feature = "cli")]
+pub(crate) mod class_file;
+#[cfg(feature = "cli")]
 mod class_path;
+#[cfg(feature = "cli")]
+mod contents;
 #[cfg(feature = "cli")]
 mod flags;
 #[cfg(feature = "cli")]
@@ -14,8 +18,9 @@ mod side;
 pub(crate) use side::Side;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    class_path::ClassPath,
+    class_path::{ClassPath, FileReader},
+    contents::{MANIFEST, VERSIONS},
     flags::{JavaOptions, OVERRIDING_VARIABLE, split_flags},
     jdk::Jdk,
-    side::Module,
+    side::{EditedFiles, Module},
 };

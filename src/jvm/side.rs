@@ -51,6 +51,16 @@ pub(crate) struct Module {
     pub except: BTreeSet<String>,
 }
 
+/// The files that differ between the checkouts of two sides. Their class paths do not show all of those.
+#[cfg(feature = "cli")]
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EditedFiles {
+    /// Those that a benchmark might read.
+    pub data: Vec<PathBuf>,
+    /// For each source, the classes that it may be compiled to, such as `shop/Ledger`.
+    pub classes: Vec<Vec<String>>,
+}
+
 impl Side {
     /// Its label, and its condition if it has one. Its files in a run folder are named so.
     pub fn name(&self) -> String {

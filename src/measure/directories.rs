@@ -8,6 +8,8 @@
 //! A write through a link does reach the shared file, as one to an absolute path does, and `turns` looks for those.
 
 use crate::error::{Error, Result};
+use crate::folder::FolderWriter;
+use crate::jmh::Installation;
 use std::collections::VecDeque;
 use std::fs::{self, DirEntry, File};
 use std::io;
@@ -30,10 +32,27 @@ pub(super) struct Places<'p> {
     pub run_folder: &'p Path,
     /// A path that does not exist yet, for the replica.
     pub replica: PathBuf,
-    /// Where the files that forks write into the replica are moved in the end.
-    pub kept: PathBuf,
+    /// Where the files that forks write into the replica are moved in the end, if they are wanted.
+    pub kept: Option<PathBuf>,
     /// The JVM's usual temporary directory, so that a benchmark gets the same kind of disk.
     pub usual_temporary: &'p Path,
+}
+
+impl<'p> Places<'p> {
+    pub fn of(
+        installation: &'p Installation,
+        writer: &'p FolderWriter,
+        replica: PathBuf,
+        kept: Option<PathBuf>,
+    ) -> Self {
+        Self {
+            original: installation.module.directory.as_deref().unwrap_or(".".as_ref()),
+            run_folder: &writer.folder.path,
+            replica,
+            kept,
+            usual_temporary: installation.jdk.property("java.io.tmpdir").as_ref(),
+        }
+    }
 }
 
 pub(super) struct Directories {
@@ -41,7 +60,7 @@ pub(super) struct Directories {
     pub temporary: PathBuf,
     /// The top of the replica. `None` where the side has to work in the original.
     replica: Option<PathBuf>,
-    kept: PathBuf,
+    kept: Option<PathBuf>,
     created: SystemTime,
     _removes_temporary: TempDir,
 }
@@ -72,8 +91,15 @@ impl Directories {
 
     /// The size of this side's own files that were written to after `time`.
     pub fn bytes_written_since(&self, time: SystemTime) -> u64 {
-        let files = self.replica.iter().chain([&self.temporary]).flat_map(|own| written_since(own, time));
-        files.map(|(_, size)| size).sum()
+        self.files_written_since(time).map(|(_, size)| size).sum()
+    }
+
+    pub fn are_untouched(&self) -> bool {
+        self.files_written_since(self.created).next().is_none()
+    }
+
+    fn files_written_since(&self, time: SystemTime) -> impl Iterator<Item = (PathBuf, u64)> {
+        self.replica.iter().chain([&self.temporary]).flat_map(move |own| written_since(own, time))
     }
 }
 
@@ -81,9 +107,10 @@ impl Drop for Directories {
     /// Keeps what the forks wrote, such as a log of the collector or the report of a crash.
     fn drop(&mut self) {
         let Some(replica) = &self.replica else { return };
+        let Some(kept) = &self.kept else { return drop(fs::remove_dir_all(replica)) };
         for (file, _) in written_since(replica, self.created) {
             let Ok(name) = file.strip_prefix(&self.working).or(file.strip_prefix(replica)) else { continue };
-            let kept = self.kept.join(name);
+            let kept = kept.join(name);
             // The measurements do not depend on it.
             let _ = kept.parent().map(fs::create_dir_all).map(|_| fs::rename(&file, &kept));
         }
@@ -170,7 +197,7 @@ mod tests {
             original: &at("project/module"),
             run_folder: &at("project/module/run"),
             replica: at("project/module/run/replica"),
-            kept: at("kept"),
+            kept: Some(at("kept")),
             usual_temporary: root.path(),
         })
         .unwrap();

@@ -6,12 +6,13 @@ use super::progress::Progress;
 use super::request::Request;
 use super::resume;
 use super::round::RoundRunner;
-use super::schedule::Scheduler;
+use super::schedule::{Outlook, Scheduler};
+use super::select::select;
 use crate::compare::Report;
 use crate::error::{Error, Result};
 use crate::folder::{Case, Destination, FolderWriter, RunFolder};
 use crate::jmh::Job;
-use crate::jvm::Jdk;
+use crate::jvm::{EditedFiles, Jdk};
 use crate::model::{Entry, Identity, Results, words::counted};
 use crate::policy::Config;
 use crate::process::Stop;
@@ -21,6 +22,8 @@ use std::time::Duration;
 pub(crate) struct Experiment<'s> {
     scheduler: Scheduler,
     source: LiveSource<'s>,
+    /// `None` where every case is to be measured.
+    edited: Option<EditedFiles>,
 }
 
 /// A fork that plays no part in any verdict, such as one that is profiled.
@@ -57,14 +60,31 @@ impl<'s> Experiment<'s> {
             Some(stored) => resume::continued(stored, &planned.manifest, request),
             None => Ok(planned.manifest.clone()),
         })?;
-        let scheduler =
-            Scheduler::new(&writer.folder.manifest, writer.folder.forks(false)?, fastrand::Rng::new());
+        let scheduler = scheduler_of(&writer.folder)?;
         let runner = RoundRunner::new(plan, writer, stop, progress);
-        Ok(Self { scheduler, source: LiveSource::new(runner, request.explains) })
+        // Each of the earlier results needs a present one.
+        let edited = (!request.measures_all && earlier.is_empty()).then(|| request.edited.clone());
+        Ok(Self { scheduler, source: LiveSource::new(runner, request.explains), edited })
     }
 
-    /// Measures until every case is settled or at a limit. Returns false if Ctrl-C or the time limit ended it.
+    /// Leaves out the cases that run none of the change, unless that has been done. No round may have been added.
+    pub fn select(&mut self) -> Result<()> {
+        let RoundRunner { plan, writer, stop, progress, .. } = &mut self.source.runner;
+        if let Some(edited) = self.edited.as_ref().filter(|_| writer.folder.manifest.changes.is_none()) {
+            select(plan, writer, edited, stop, *progress)?;
+            self.scheduler = scheduler_of(&writer.folder)?;
+        }
+        Ok(())
+    }
+
+    /// The cases that are still open, and how long they may take.
+    pub fn outlook(&self) -> Result<Outlook> {
+        self.scheduler.outlook(&self.source)
+    }
+
+    /// Selects cases, and measures until each is settled or at a limit. Returns false if Ctrl-C or the time limit ended it.
     pub fn run_to_verdicts(&mut self) -> Result<bool> {
+        self.select()?;
         self.announce()?;
         let is_complete = self.scheduler.run(&mut self.source)?;
         let is_interrupted = self.source.runner.stop.is_interrupted();
@@ -148,8 +168,8 @@ impl<'s> Experiment<'s> {
                 counted(saved, "fork")
             ));
         }
-        let outlook = self.scheduler.outlook(&self.source)?;
-        if outlook.cases > 0 {
+        let outlook = self.outlook()?;
+        if outlook.cases > 0 && !runner.stop.is_due() {
             runner.progress.started(&folder.path, &outlook);
         }
         Ok(())
@@ -158,4 +178,8 @@ impl<'s> Experiment<'s> {
     pub(super) fn say(&self, line: &str) {
         self.source.runner.progress.say(line);
     }
+}
+
+fn scheduler_of(folder: &RunFolder) -> Result<Scheduler> {
+    Ok(Scheduler::new(&folder.manifest, folder.forks(false)?, fastrand::Rng::new()))
 }

@@ -3,9 +3,10 @@
 //! The work is done by an [`Experiment`], and a command may open as many of those as it needs.
 //!
 //! 1. The user's [`Request`] becomes a [plan]: the cases, and a job for each on each side.
-//! 2. The [scheduler](schedule) says which case gets the next round, and when all are settled.
-//! 3. [`round`] measures that round, letting the sides' forks take [turns], and saves it in the run folder.
-//! 4. Once the verdicts are in, [`explain`] profiles the rows that regressed.
+//! 2. Where the sides differ only in their classes, [`select`] leaves out the cases that run none of the change.
+//! 3. The [scheduler](schedule) says which case gets the next round, and when all are settled.
+//! 4. [`round`] measures that round, letting the sides' forks take [turns], and saves it in the run folder.
+//! 5. Once the verdicts are in, [`explain`] profiles the rows that regressed.
 //!
 //! What comes next depends only on the forks so far. So a killed run [resumes](resume), and `gate` on the
 //! folder reaches the same verdicts.
@@ -23,6 +24,7 @@ mod request;
 mod resume;
 mod round;
 mod schedule;
+mod select;
 mod trial;
 mod turns;
 

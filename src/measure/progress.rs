@@ -3,12 +3,19 @@
 use super::schedule::{Outlook, TimeLeft};
 use crate::compare::Report;
 use crate::folder::Turn;
-use crate::model::Identity;
+use crate::model::{Changes, Identity};
 use crate::process::Reporter;
 use std::path::Path;
+use std::time::Duration;
 
 /// None of these is called while a fork is measuring.
 pub(crate) trait Progress: Reporter {
+    /// So many cases are about to be probed for these `changes`.
+    fn probing(&self, changes: &Changes, cases: usize);
+
+    /// Of those, so many are `done` after this `time`.
+    fn probed(&self, done: usize, cases: usize, time: Duration);
+
     /// Cases are about to be measured into `folder`.
     fn started(&self, folder: &Path, outlook: &Outlook);
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::folder::{BenchmarkVersions, Turn};
 use crate::jmh::Arguments;
-use crate::jvm::Side;
+use crate::jvm::{EditedFiles, Side};
 use crate::model::Identity;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,6 +14,10 @@ pub(crate) struct Request {
     pub sides: Vec<Side>,
     /// Where the sides are two commits, which benchmarks the base runs.
     pub versions: Option<BenchmarkVersions>,
+    /// Where the sides are two commits, the files in which they differ.
+    pub edited: EditedFiles,
+    /// Whether even the cases that run none of the change are measured.
+    pub measures_all: bool,
     /// Each benchmark is run with each of these numbers of threads. Empty for its own number.
     pub threads: Vec<u32>,
     pub memory: bool,

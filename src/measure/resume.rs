@@ -9,17 +9,24 @@ use crate::folder::{Manifest, Omission, RunFolder};
 
 /// The manifest with which `stored` goes on. `fresh` is the one that the request would start a new run with.
 pub(super) fn continued(stored: &RunFolder, fresh: &Manifest, request: &Request) -> Result<Manifest> {
-    if let Some(what) = difference(&stored.manifest, fresh, request) {
+    let mut manifest = Manifest { finished: false, ..stored.manifest.clone() };
+    for case in &mut manifest.cases {
+        case.not_measured.take_if(|omission| *omission == Omission::NotReached);
+    }
+    if !stored.has_forks() {
+        // Nothing is lost by starting anew, but for what the probes have shown.
+        let is_same = (manifest.version, &manifest.fingerprint) == (fresh.version, &fresh.fingerprint);
+        return Ok(Manifest {
+            cases: if is_same { manifest.cases } else { fresh.cases.clone() },
+            ..fresh.clone()
+        });
+    } else if let Some(what) = difference(&manifest, fresh, request) {
         let path = stored.path.display();
         return Err(Error::usage(format!(
             "holds a run with {what}, which is left as it is; choose another folder with --out, or remove this one. \
              To judge its forks by other options, use `jmhstat gate {path}`"
         ))
         .in_file(path));
-    }
-    let mut manifest = Manifest { finished: false, ..stored.manifest.clone() };
-    for case in &mut manifest.cases {
-        case.not_measured.take_if(|omission| *omission == Omission::NotReached);
     }
     let rule = &mut manifest.stopping;
     if let Some(higher) = request.max_forks.filter(|&limit| limit > rule.max_forks) {

@@ -13,7 +13,7 @@ use super::turns::regroup::regroup;
 use super::turns::{self, Listener, Obstacle, Started, choice};
 use crate::error::{Error, Result};
 use crate::folder::{Fallback, FolderWriter, Turn};
-use crate::jmh::{Installation, Job, Launch, Measured, helpers};
+use crate::jmh::{Job, Launch, Measured, helpers};
 use crate::jvm::jdk;
 use crate::process::{Process, Stop};
 use std::collections::BTreeMap;
@@ -96,9 +96,9 @@ impl<'s> RoundRunner<'s> {
             return Ok(());
         }
         self.lock_of_jmh = self.plan.installations[0].lock_out_other_jmh()?;
-        let all_cases = 0..self.plan.jobs.len();
+        let cases = Vec::from_iter(self.writer.folder.manifest.selected_cases());
         let mut known = Vec::new();
-        for case in all_cases.clone() {
+        for &case in &cases {
             let mode = self.plan.manifest.cases[case].id.mode;
             let jobs = self.jobs_of(case);
             let arguments = &self.plan.installations[jobs[0].installation].arguments;
@@ -108,7 +108,7 @@ impl<'s> RoundRunner<'s> {
             self.fall_back(cases.into_iter().map(|(case, _)| case), longer)?;
         }
         let wants_memory = !self.plan.manifest.memory_metrics.is_empty();
-        let wants_turns = all_cases.clone().any(|case| self.turn_of(case) != Turn::Fork);
+        let wants_turns = cases.iter().any(|&case| self.turn_of(case) != Turn::Fork);
         self.classes = match (wants_memory || wants_turns).then(|| self.compile_profilers()) {
             Some(Ok(classes)) => classes,
             Some(Err(reason)) if wants_memory => {
@@ -116,7 +116,7 @@ impl<'s> RoundRunner<'s> {
             }
             // Ctrl-C ends javac too, which is no reason to give up turns for good.
             Some(Err(reason)) if !self.stop.is_interrupted() => {
-                self.fall_back(all_cases, (Turn::Fork, reason)).map(|()| Vec::new())?
+                self.fall_back(cases, (Turn::Fork, reason)).map(|()| Vec::new())?
             }
             _ => Vec::new(),
         };
@@ -169,14 +169,9 @@ impl<'s> RoundRunner<'s> {
     }
 
     fn create_directories(&self, side: usize, installation: usize) -> Result<Directories> {
-        let Installation { module, jdk, .. } = &self.plan.installations[installation];
-        Directories::create(Places {
-            original: module.directory.as_deref().unwrap_or(".".as_ref()),
-            run_folder: &self.writer.folder.path,
-            replica: self.writer.scratch().join(format!("directory-{side}-{installation}")),
-            kept: self.writer.written_directory(side),
-            usual_temporary: jdk.property("java.io.tmpdir").as_ref(),
-        })
+        let replica = self.writer.scratch().join(format!("directory-{side}-{installation}"));
+        let kept = Some(self.writer.written_directory(side));
+        Directories::create(Places::of(&self.plan.installations[installation], &self.writer, replica, kept))
     }
 
     fn directories_of(&self, case: usize, side: usize) -> &Directories {

@@ -7,6 +7,7 @@ mod note;
 mod profile;
 mod results;
 mod section;
+mod selection;
 pub(crate) mod side;
 mod stopping;
 mod unit;
@@ -26,5 +27,8 @@ pub(crate) use profile::{FileContents, ProfileFile};
 pub use results::Results;
 pub(crate) use results::{Entry, Origin};
 pub(crate) use section::{Caption, CaptionKind, RowSide, Section};
+#[cfg(feature = "cli")]
+pub(crate) use selection::Names;
+pub(crate) use selection::{Changes, Selection};
 pub(crate) use stopping::StoppingRule;
 pub(crate) use unit::{Direction, Unit};

@@ -73,6 +73,8 @@ pub(crate) enum NoteCode {
     SteppedOver,
 
     // About measuring.
+    /// A case was measured because it may be affected, and not because it was seen to be.
+    AffectedInDoubt,
     CommonBlackhole,
     Interrupted,
     LongTurns,

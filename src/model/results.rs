@@ -3,7 +3,7 @@
 //! Nothing in it is merged or matched yet. A benchmark that an input has twice has two entries, and
 //! `pairing` decides whether they are repeats, copies, two sides or two conditions.
 
-use super::{Environment, Identity, Measurement, Nmt, Note, Profile, Section, StoppingRule};
+use super::{Environment, Identity, Measurement, Nmt, Note, Profile, Section, Selection, StoppingRule};
 use std::sync::Arc;
 
 /// More rounds than any run has, so that those of merged runs can be numbered apart.
@@ -36,6 +36,8 @@ pub(crate) struct Entry {
     pub round: Option<usize>,
     /// The condition that a run measured it under, such as the label of a JDK.
     pub condition: Option<Arc<str>>,
+    /// The changed method or class that its benchmark ran into, where a run probed it.
+    pub reached: Option<Arc<str>>,
 }
 
 impl Entry {
@@ -52,6 +54,7 @@ impl Entry {
             section,
             round: None,
             condition: None,
+            reached: None,
         }
     }
 
@@ -84,6 +87,8 @@ pub struct Results {
     pub(crate) unfinished: bool,
     /// The cases that such a run never came to.
     pub(crate) unreached: Vec<Identity>,
+    /// What a `run` left out as unaffected. Of its variants, only the first has this.
+    pub(crate) selection: Option<Selection>,
     /// The rule by which a `run` decided when it had measured enough.
     pub(crate) stopping: Option<StoppingRule>,
 }
@@ -120,6 +125,7 @@ impl Results {
         self.truncated |= other.truncated;
         self.unfinished |= other.unfinished;
         self.unreached.extend(other.unreached);
+        self.selection = Selection::joined(self.selection.take().into_iter().chain(other.selection));
     }
 
     /// The benchmark name and score of each result, in input order. A score is `None` where the

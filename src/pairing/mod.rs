@@ -104,6 +104,13 @@ pub(crate) struct Pairing<'a> {
 impl<'a> Pairing<'a> {
     /// `earlier` are the inputs of `--against`, if any.
     pub fn new(inputs: &'a [Results], earlier: &'a [Results], options: &Options) -> Result<Self> {
+        let needs_no_results =
+            |input: &Results| input.selection.as_ref().is_some_and(|run| run.selected == 0);
+        if inputs.iter().any(needs_no_results)
+            && inputs.iter().chain(earlier).all(|input| input.entries.is_empty())
+        {
+            return Self::without_cases(inputs, options);
+        }
         let mut items = items_of(inputs, false, options);
         let present = items.len();
         items.extend(items_of(earlier, true, options));
@@ -128,6 +135,16 @@ impl<'a> Pairing<'a> {
         notes.extend(same_file::among_shards(inputs));
         let cases = cases::group(items, &by, &inputs::labels(inputs))?;
         notes.extend(same_file::among_variants(&cases, &by, &variants, base));
+        Ok(Self { by, variants, base, other_possible_bases, cases, notes, stray_failures, inputs })
+    }
+
+    /// For the variants of a run in which every case was unaffected.
+    fn without_cases(inputs: &'a [Results], options: &Options) -> Result<Self> {
+        let (by, variants) = (By::File, inputs::labels(inputs));
+        let named =
+            options.baseline.as_ref().map(|name| baseline::find(&by, inputs, &variants, name, "--baseline"));
+        let (other_possible_bases, cases, notes, stray_failures) = Default::default();
+        let base = named.transpose()?.unwrap_or(0);
         Ok(Self { by, variants, base, other_possible_bases, cases, notes, stray_failures, inputs })
     }
 

@@ -28,6 +28,7 @@ pub(super) fn page(report: &Report, format: Format, layout: Layout) -> Page {
         findings.into_iter().map(|finding| Item { details: finding.details, ..finding.sentence.into() });
     page.opening.extend(headline.cautions.iter().map(|caution| Block::Caution(format!("{caution}."))));
     page.opening.push(Block::List(findings.collect()));
+    page.opening.extend(prose::selection_sentence(report).map(Block::Paragraph));
     page.opening.extend(blind_spot.map(Block::Paragraph));
     page.opening.push(Block::Next(advice));
 
@@ -35,7 +36,7 @@ pub(super) fn page(report: &Report, format: Format, layout: Layout) -> Page {
         if format == Format::Text { listings::brief_growth(&table) } else { listings::growth(&table) };
     page.body.push(Block::Paragraph(prose::about(&table).join(" ")));
     page.body.extend(matrix.map(|matrix| Block::Crosstab(matrix.crosstab())));
-    page.body.extend(rows);
+    page.body.extend(rows.into_iter().filter(|_| !report.comparisons.is_empty()));
     page.body.push(Block::Table { listing: listings::overall(&table), is_folded: false });
     page.body.push(Block::Notes(prose::notes(&table)));
     page.body

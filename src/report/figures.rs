@@ -16,6 +16,16 @@ const TWO_DIGITS: f64 = 0.0995;
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
 
+/// A length of time, as roughly as an estimate knows it.
+#[cfg(feature = "cli")]
+pub(crate) fn rough(time: std::time::Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..100 => format!("{seconds} s"),
+        seconds @ ..6000 => format!("{} min", (seconds + 30) / 60),
+        seconds => format!("{:.1} h", seconds as f64 / 3600.0),
+    }
+}
+
 /// `value` as it was printed where its `resolution` is known, and else to five digits: enough to
 /// check a percentage by hand.
 pub(super) fn number(value: f64, resolution: f64) -> String {

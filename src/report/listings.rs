@@ -30,7 +30,12 @@ pub(super) fn overall(table: &ComparisonTable<'_>) -> Listing {
         .into_iter()
         .map(|overall| overall_cells(overall, variants_with_worse_rows.contains(&*overall.variant)));
     Listing {
-        title: "The average of all benchmarks (geometric mean)".to_owned(),
+        title: match report.unaffected().len() {
+            0 => "The average of all benchmarks (geometric mean)".to_owned(),
+            left_out => format!(
+                "The average of the measured benchmarks, without the {left_out} left out (geometric mean)"
+            ),
+        },
         columns: [Field::Variant, Field::Overhead, Field::Range, Field::Verdict]
             .map(|field| table.column(field))
             .to_vec(),

@@ -19,6 +19,8 @@
 pub(crate) mod bisect;
 mod comparison;
 mod csv;
+#[cfg(feature = "cli")]
+pub(crate) mod dry_run;
 mod escaped;
 pub(crate) mod figures;
 mod github;

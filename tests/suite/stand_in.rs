@@ -182,3 +182,55 @@ fn a_side_may_be_a_class_path_and_verbose_shows_each_command() {
         [bench.forks_started() + 4; 2]
     );
 }
+
+#[test]
+fn an_unaffected_case_is_left_out_and_a_stopped_run_does_not_probe_it_again() {
+    let bench = Bench::new();
+    bench.write("c.jar", jar("other code", ""));
+    let line = "run old=b.jar new=c.jar --max-forks 3";
+    let run = bench.hanging_after(2, line);
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    Ran::from(run.wait_with_output().unwrap())
+        .ends(2, &["Probing 2 benchmarks for the 1 class that changed"]);
+
+    bench.run(line).ends(0, &["1 of 2 benchmarks was measured, and 1 was left out"]);
+    assert_eq!(bench.0.read("jdk/bin/forks").matches("-verbose:class").count(), 2);
+    let report = bench.0.json("gate jmhstat-run");
+    assert_eq!(column(&report["unaffected"], "/benchmark"), json!(["a.B.two"]));
+    assert_eq!(column(&report["comparisons"], "/reached"), json!(["a.B"]));
+    assert_eq!(report["settings"]["sequential"]["comparisons"], 1);
+
+    let all = bench.run(&format!("{line} --all --out all --format json")).json();
+    assert_eq!(column(&all["comparisons"], "/benchmark"), json!(["a.B.one", "a.B.two"]));
+}
+
+#[test]
+fn a_gate_passes_at_once_where_nothing_is_affected_and_says_why() {
+    let bench = Bench::new();
+    bench.write("same.jar", jar("code", "Built-By: someone"));
+    bench.write("other.jar", jar("other code", ""));
+    bench.write("jmhstat.toml", "[[rule]]\nbenchmark = 'two'\nbudget = '9%'");
+    bench.run("run b.jar same.jar").ends(0, &["PASSED: no class changed.", "Nothing needs doing"]);
+    assert_eq!(bench.forks_started(), 0);
+    for format in ["text", "markdown", "html", "json", "csv", "junit", "github"] {
+        let said = bench.run(&format!("gate jmhstat-run --format {format}")).ends(0, &[]);
+        assert!(!said.out.contains("matches nothing"), "{}", said.out);
+    }
+    let words = ["no benchmark runs the 1 class that changed", "says nothing of the speed of a.B."];
+    bench.run("run b.jar other.jar --out other -- two").ends(0, &words);
+}
+
+#[test]
+fn probes_that_are_stopped_give_no_verdict_and_a_dry_run_measures_nothing() {
+    let bench = Bench::new();
+    bench.write("c.jar", jar("other code", ""));
+    let run = bench.hanging_after(0, "run b.jar c.jar -- two");
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    Ran::from(run.wait_with_output().unwrap()).ends(2, &["resumes"]);
+    bench.run("gate jmhstat-run").ends(2, &[]);
+
+    bench
+        .run("run b.jar c.jar --dry-run")
+        .ends(0, &["would measure 1 of 2 benchmarks", "a.B.one it runs a.B"]);
+    assert_eq!(bench.forks_started(), 3);
+}

@@ -63,6 +63,8 @@ impl Plan {
                 not_measured: None,
                 base_runs: request.versions.as_ref().map(|versions| versions.of(&id.benchmark)),
                 was_interrupted: false,
+                reached: Vec::new(),
+                doubt: None,
             })
             .collect();
         let mut jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
@@ -73,7 +75,7 @@ impl Plan {
         }
         let stopping = StoppingRule {
             max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
-            comparisons: jobs.iter().map(|jobs| comparisons(jobs, &sides)).sum::<usize>().max(1),
+            comparisons: comparisons(&jobs, &sides),
             runs: Vec::new(),
             earlier_limits: Vec::new(),
             rounds_in_time: None,
@@ -91,12 +93,18 @@ impl Plan {
             stopping,
             options: config,
             cases,
+            changes: None,
             fallbacks: Vec::new(),
             failures: Vec::new(),
             finished: false,
         };
-        manifest.fingerprint = fingerprint(&manifest, &installations, &java_options);
+        manifest.fingerprint = fingerprint(&manifest, &installations, &java_options, request.measures_all);
         Ok(Self { manifest, installations, jobs })
+    }
+
+    /// How many rows the cases of these indices give.
+    pub fn comparisons(&self, cases: impl Iterator<Item = usize>) -> usize {
+        comparisons(cases.map(|case| &self.jobs[case]), &self.manifest.sides)
     }
 }
 
@@ -105,6 +113,7 @@ fn fingerprint(
     manifest: &Manifest,
     installations: &[Installation],
     java_options: &JavaOptions,
+    measures_all: bool,
 ) -> Fingerprint {
     let sides = manifest.sides.iter().map(|side| (side.name(), &side.jvm_flags));
     let classes = installations.iter().map(|installation| &installation.class_path.digest);
@@ -121,7 +130,10 @@ fn fingerprint(
         (Aspect::Jdks, json!((Vec::from_iter(jdks), Vec::from_iter(agents)))),
         (Aspect::Environment, json!(java_options)),
         (Aspect::JmhArguments, json!(manifest.jmh_args)),
-        (Aspect::Options, json!({"config": manifest.options, "memory": manifest.memory_metrics})),
+        (
+            Aspect::Options,
+            json!({"config": manifest.options, "memory": manifest.memory_metrics, "all": measures_all.then_some(true)}),
+        ),
         (Aspect::Cases, json!(Vec::from_iter(manifest.cases.iter().map(|case| (&case.id, case.base_runs))))),
     ])
 }
@@ -139,10 +151,13 @@ pub(super) fn first_jobs(jobs: &[BTreeMap<usize, Job>]) -> BTreeMap<(usize, usiz
     jobs.iter().rev().flatten().map(|(&side, job)| ((side, job.installation), job)).collect()
 }
 
-/// How many rows a case gives: under each condition, one for every side but the first.
-fn comparisons(jobs: &BTreeMap<usize, Job>, sides: &[Side]) -> usize {
-    let conditions = group_by(jobs, |(side, _)| &sides[**side].condition);
-    conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
+/// How many rows these cases give, but at least one. Under each condition, a case gives one for every side but the first.
+fn comparisons<'j>(cases: impl IntoIterator<Item = &'j BTreeMap<usize, Job>>, sides: &[Side]) -> usize {
+    let of_case = |jobs: &BTreeMap<usize, Job>| -> usize {
+        let conditions = group_by(jobs, |(side, _)| &sides[**side].condition);
+        conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
+    };
+    cases.into_iter().map(of_case).sum::<usize>().max(1)
 }
 
 fn memory_metrics(jobs: &[BTreeMap<usize, Job>]) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! One row in words: which benchmark, how much slower, and from what to what.
 
-use super::{as_sentence, cause};
+use super::{as_sentence, cause, selection};
 use crate::compare::{AllocationChange, Basis, Comparison, Interval, Overall, SCORE, Sample, Verdict};
 use crate::model::NoteCode;
 use crate::model::words::counted;
@@ -166,6 +166,7 @@ pub(super) fn is_reason(code: NoteCode) -> bool {
 pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
     let reasons = row.notes.iter().filter(|note| is_reason(note.kind()));
     let mut details: Vec<String> = reasons.map(|note| as_sentence(note.message())).collect();
+    details.extend(selection::reached_sentence(row));
     details.extend(cause::sentences(row));
     if let Some(allocation) = row.allocation.filter(|_| !is_about_allocation(row)) {
         let also = if row.verdict <= Verdict::Suspect && table::allocates_more(row) { "also " } else { "" };
@@ -191,7 +192,10 @@ pub(in crate::report) fn overall_sentence(table: &ComparisonTable<'_>, overall: 
     };
     format!(
         "On average over {}, {} {claim}{}.{verdict}",
-        counted(overall.rows, "benchmark"),
+        counted(
+            overall.rows,
+            if table.report.unaffected().is_empty() { "benchmark" } else { "measured benchmark" }
+        ),
         overall.variant,
         likely(Some(overall.overhead))
     )

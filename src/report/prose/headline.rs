@@ -3,7 +3,7 @@
 //! It counts the rows of each kind, with those that fail the gate first. Anything that makes the verdict
 //! worth less than it seems stands right beside it, as a caution.
 
-use super::{Tone, agreeing};
+use super::{Tone, agreeing, selection};
 use crate::compare::{Comparison, Doubt, Outcome, Overall, Report, SCORE, Verdict};
 use crate::model::words::{counted, listed};
 use crate::report::grid::width;
@@ -52,7 +52,8 @@ impl Headline {
             groups.keys().any(|&(effect, verdict)| effect != Effect::None || verdict <= Verdict::Suspect);
         let mut clauses = failures_outside_rows(report);
         if clauses.is_empty() && !has_bad_news {
-            clauses.push(nothing_found(report, &judged));
+            clauses
+                .push(selection::nothing_affected(report).unwrap_or_else(|| nothing_found(report, &judged)));
         }
         for (index, rows) in groups.values().enumerate() {
             let says_total = index == 0 && has_bad_news;
