@@ -231,6 +231,6 @@ fn probes_that_are_stopped_give_no_verdict_and_a_dry_run_measures_nothing() {
 
     bench
         .run("run b.jar c.jar --dry-run")
-        .ends(0, &["would measure 1 of 2 benchmarks", "a.B.one it runs a.B"]);
+        .ends(0, &["would measure 1 of 2 benchmarks", "a.B.one avgt it runs a.B"]);
     assert_eq!(bench.forks_started(), 3);
 }
