@@ -4,6 +4,7 @@
 //! module gets executions that write its class path, releases are replaced by what the [`reactor`] builds, and
 //! executions that would run JMH are taken out. Nothing is installed, and as a rule nothing is packaged.
 
+mod checks;
 mod pom;
 mod reactor;
 
@@ -14,6 +15,7 @@ use super::sources::{Source, files_in, text_of};
 use super::workshop::Workshop;
 use crate::group::OrderedSet;
 use crate::jvm::Module;
+use checks::Check;
 use pom::OUR_ID;
 use quick_xml::escape::escape;
 use reactor::Projects;
@@ -24,11 +26,8 @@ use std::path::{Path, PathBuf};
 /// The pom that is written into a checkout to join projects that no pom of the user's joins.
 const REACTOR: &str = "jmhstat-reactor.xml";
 
-/// The properties that turn off tests and the usual checks, none of which changes a class that is measured.
-const SKIPPED: &str = "skipTests enforcer.skip checkstyle.skip rat.skip license.skip spotless.skip spotless.check.skip \
-    spotless.apply.skip fmt.skip formatter.skip impsort.skip sort.skip pmd.skip cpd.skip spotbugs.skip jacoco.skip \
-    animal.sniffer.skip forbiddenapis.skip modernizer.skip japicmp.skip revapi.skip maven.javadoc.skip maven.source.skip \
-    cyclonedx.skip spdx.skip gpg.skip";
+/// After so many checks have been turned off one by one, the next one fails the build.
+const MOST_CHECKS: usize = 5;
 
 /// How far a build goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -45,7 +44,7 @@ type Edits = BTreeMap<usize, BTreeMap<(usize, usize), String>>;
 fn routine_arguments() -> Vec<String> {
     ["--batch-mode".to_owned()]
         .into_iter()
-        .chain(SKIPPED.split_whitespace().map(|property| format!("-D{property}=true")))
+        .chain(checks::PROPERTIES.split_whitespace().map(|property| format!("-D{property}=true")))
         .collect()
 }
 
@@ -78,12 +77,9 @@ pub(super) fn compile(
     let remarks = edit_poms(&workshop.root, &projects, &modules, &needed, phase)?;
     let (directory, mut arguments) = reactor_arguments(&workshop.root, &projects, &modules, &needed)?;
     arguments.push(phase.to_string());
-    workshop.run_tool(
-        "mvn",
-        workshop.launcher(&directory, "mvn", "cmd"),
-        &routine_arguments(),
-        &arguments,
-    )?;
+    let poms: Vec<PathBuf> =
+        needed.iter().map(|&project| pom_file(&workshop.root, &projects, project)).collect();
+    run_past_checks(workshop, &directory, &arguments, &poms)?;
 
     let written = files_in(&workshop.root);
     let mut all = Vec::new();
@@ -104,6 +100,45 @@ pub(super) fn compile(
         all.push(Compiled { module, own_entries, remarks: remarks.clone(), ..Compiled::default() });
     }
     Ok(all)
+}
+
+/// Runs Maven. Whenever a check fails it, that check is turned off in these `poms`, and Maven is run again.
+fn run_past_checks(
+    workshop: &Workshop<'_>,
+    directory: &Path,
+    arguments: &[String],
+    poms: &[PathBuf],
+) -> Result<(), Unbuilt> {
+    let mut turned_off = Vec::new();
+    loop {
+        let ran = workshop.run_tool(
+            "mvn",
+            workshop.launcher(directory, "mvn", "cmd"),
+            &routine_arguments(),
+            arguments,
+        );
+        let Err(Unbuilt::Failed(failure)) = &ran else { return ran };
+        let is_new = |check: &Check| !turned_off.contains(check) && turned_off.len() < MOST_CHECKS;
+        let Some(check) = Check::blamed_by(&failure.errors).filter(is_new) else { return ran };
+        workshop
+            .reporter
+            .say(&format!("  the check of {} fails, so it is built without that", check.plugin.artifact));
+        for file in poms {
+            if let Some(text) = pom::without_execution(&text_of(file), &check.plugin, &check.execution) {
+                replace(file, &text)?;
+            }
+        }
+        turned_off.push(check);
+    }
+}
+
+fn pom_file(root: &Path, projects: &Projects, project: usize) -> PathBuf {
+    root.join(&projects.0[project].directory).join(POM)
+}
+
+/// The file may be a link to one outside the checkout.
+fn replace(file: &Path, text: &str) -> std::io::Result<()> {
+    std::fs::remove_file(file).and_then(|()| std::fs::write(file, text))
 }
 
 /// Whether a module's benchmarks may be compiled with its tests. Beside some in `src/main`, those in a directory
@@ -160,14 +195,12 @@ fn edit_poms(
                     &format!("${{project.build.{directory}}}/{}", file_name(module, scope)),
                 )
             });
-        edit(module, &place.range, format!("{}{}{}", place.before, executions.concat(), place.after));
+        edit(module, &place.range, place.around(&executions.concat()));
     }
     for (pom, changes) in edits {
         let mut text = projects.0[pom].text.clone();
         changes.into_iter().rev().for_each(|((start, end), new)| text.replace_range(start..end, &new));
-        let file = root.join(&projects.0[pom].directory).join(POM);
-        // It may be a link to a file outside the checkout.
-        std::fs::remove_file(&file).and_then(|()| std::fs::write(&file, text))?;
+        replace(&pom_file(root, projects, pom), &text)?;
     }
     Ok(Vec::from_iter(remarks))
 }

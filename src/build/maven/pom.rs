@@ -59,8 +59,25 @@ pub(super) struct Profile {
 #[derive(Clone)]
 pub(super) struct Place {
     pub range: Range<usize>,
-    pub before: String,
-    pub after: String,
+    before: String,
+    after: String,
+}
+
+impl Place {
+    pub fn around(&self, text: &str) -> String {
+        format!("{}{text}{}", self.before, self.after)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Plugin {
+    pub group: String,
+    pub artifact: String,
+    pub version: Option<String>,
+}
+
+fn parse(text: &str) -> Result<Document<'_>, roxmltree::Error> {
+    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
 }
 
 fn child<'a, 'i>(element: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
@@ -79,15 +96,17 @@ fn items<'a, 'i>(element: Node<'a, 'i>, list: &str) -> impl Iterator<Item = Node
 impl Pom {
     pub fn read(root: &Path, directory: &Path) -> Result<Self, String> {
         let text = text_of(&root.join(directory).join(POM));
-        let document = Document::parse_with_options(
-            &text,
-            ParsingOptions { allow_dtd: true, ..ParsingOptions::default() },
-        )
-        .map_err(|cause| format!("{} cannot be read: {cause}", directory.join(POM).display()))?;
+        let document = parse(&text)
+            .map_err(|cause| format!("{} cannot be read: {cause}", directory.join(POM).display()))?;
         let project = document.root_element();
         let within =
             |path: &str| from_the_top(directory, path.trim().replace('\\', "/").trim_end_matches(POM));
         let parent = child(project, "parent");
+        let dependency_plugin = Plugin {
+            group: "org.apache.maven.plugins".to_owned(),
+            artifact: "maven-dependency-plugin".to_owned(),
+            version: None,
+        };
         let mut pom = Self {
             directory: directory.to_owned(),
             text: text.clone(),
@@ -107,7 +126,7 @@ impl Pom {
                 .filter(|element| is_unwanted(*element, &text))
                 .map(|element| element.range())
                 .collect(),
-            place_for_executions: place_for_executions(project, &text),
+            place_for_executions: place_for_execution(project, &text, &dependency_plugin, None),
         };
         for holder in [project].into_iter().chain(items(project, "profiles")) {
             let profile = (holder != project).then(|| Profile::id_of(holder));
@@ -220,29 +239,43 @@ fn is_unwanted(execution: Node<'_, '_>, text: &str) -> bool {
     runs_benchmarks || child_text(execution, "id").is_some_and(|id| id.starts_with(OUR_ID))
 }
 
-/// Where an execution of the dependency plugin goes, with whatever of `<build><plugins><plugin><executions>` is lacking.
-fn place_for_executions(project: Node<'_, '_>, text: &str) -> Place {
-    const PLUGIN: &str = "maven-dependency-plugin";
+/// The text of a pom in which the execution of this id is bound to no phase, whichever pom gave it one.
+pub(super) fn without_execution(text: &str, plugin: &Plugin, id: &str) -> Option<String> {
+    let place = place_for_execution(parse(text).ok()?.root_element(), text, plugin, Some(id));
+    let execution = place.around(&format!("<execution><id>{id}</id><phase>none</phase></execution>"));
+    Some([&text[..place.range.start], &execution, &text[place.range.end..]].concat())
+}
+
+/// Where an execution of a plugin goes, with whatever of `<build><plugins><plugin><executions>` is lacking. It takes
+/// the place of one with the same `id`.
+fn place_for_execution(project: Node<'_, '_>, text: &str, plugin: &Plugin, id: Option<&str>) -> Place {
+    let Plugin { group, artifact, version } = plugin;
+    let version = version.as_ref().map(|version| format!("<version>{version}</version>")).unwrap_or_default();
     let (mut holder, mut is_lacking) = (project, false);
     let (mut before, mut after) = (String::new(), String::new());
     for name in ["build", "plugins", "plugin", "executions"] {
         let is_wanted = |child: &Node<'_, '_>| {
             child.has_tag_name(name)
-                && (name != "plugin"
-                    || child_text(*child, "artifactId").is_some_and(|artifact| artifact == PLUGIN))
+                && (name != "plugin" || child_text(*child, "artifactId").as_ref() == Some(artifact))
         };
         match holder.children().find(is_wanted).filter(|_| !is_lacking) {
             Some(found) => holder = found,
             None => {
                 is_lacking = true;
                 before += &if name == "plugin" {
-                    format!("<plugin><artifactId>{PLUGIN}</artifactId>")
+                    format!("<plugin><groupId>{group}</groupId><artifactId>{artifact}</artifactId>{version}")
                 } else {
                     format!("<{name}>")
                 };
                 after.insert_str(0, &format!("</{name}>"));
             }
         }
+    }
+    let mut executions = holder.children().filter(|child| child.has_tag_name("execution"));
+    if let Some(same) =
+        executions.find(|execution| id == Some(&child_text(*execution, "id").unwrap_or("default".to_owned())))
+    {
+        return Place { range: same.range(), before, after };
     }
     let Range { start, end } = holder.range();
     match text[start..end].rfind("</") {
