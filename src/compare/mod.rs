@@ -151,7 +151,7 @@ fn judge(
     notes.extend(pairing::contradictions(all_inputs.iter().flat_map(|input| &input.entries)));
     notes.extend(environments.differences(&comparisons, &variants[pairing.base], &pairing.by));
     notes.extend(on_cases_without_rows(&without_rows, pairing));
-    let selection = Selection::joined(inputs.iter().filter_map(|input| input.selection.clone()));
+    let selection = Selection::joined(inputs.iter().filter_map(|input| input.selection.as_deref()));
     policy.count_as_used(selection.iter().flat_map(|selection| &selection.unaffected), &metrics);
     notes.extend(policy.notes());
     notes.extend(options_without_effect(options, has_earlier, &growth));

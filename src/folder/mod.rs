@@ -115,7 +115,7 @@ impl RunFolder {
             input.unfinished = !self.manifest.finished || has_unreached;
             input.stopping.iter_mut().for_each(|rule| rule.runs.push(run.clone()));
         }
-        (inputs[0].notes, inputs[0].selection) = (notes::on(&self.manifest), selection);
+        (inputs[0].notes, inputs[0].selection) = (notes::on(&self.manifest), selection.map(Box::new));
         Ok(inputs)
     }
 

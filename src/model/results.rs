@@ -88,7 +88,7 @@ pub struct Results {
     /// The cases that such a run never came to.
     pub(crate) unreached: Vec<Identity>,
     /// What a `run` left out as unaffected. Of its variants, only the first has this.
-    pub(crate) selection: Option<Selection>,
+    pub(crate) selection: Option<Box<Selection>>,
     /// The rule by which a `run` decided when it had measured enough.
     pub(crate) stopping: Option<StoppingRule>,
 }
@@ -125,7 +125,8 @@ impl Results {
         self.truncated |= other.truncated;
         self.unfinished |= other.unfinished;
         self.unreached.extend(other.unreached);
-        self.selection = Selection::joined(self.selection.take().into_iter().chain(other.selection));
+        self.selection =
+            Selection::joined(self.selection.iter().chain(&other.selection).map(Box::as_ref)).map(Box::new);
     }
 
     /// The benchmark name and score of each result, in input order. A score is `None` where the

@@ -59,8 +59,8 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// That of several runs together.
-    pub fn joined(all: impl IntoIterator<Item = Self>) -> Option<Self> {
-        all.into_iter().reduce(|first, second| Self {
+    pub fn joined<'s>(all: impl Iterator<Item = &'s Self>) -> Option<Self> {
+        all.cloned().reduce(|first, second| Self {
             changes: std::cmp::max_by_key(first.changes, second.changes, Changes::count),
             selected: first.selected + second.selected,
             unaffected: [first.unaffected, second.unaffected].concat(),

@@ -86,7 +86,10 @@ impl DryRun<'_> {
         let listing = Listing {
             title: "What would be measured".to_owned(),
             columns: vec![Column::text("benchmark"), Column::text("mode"), Column::text("because")],
-            rows: self.selected().map(|case| vec![name(case), case.id.mode.name().to_owned(), reason(case)]).collect(),
+            rows: self
+                .selected()
+                .map(|case| vec![name(case), case.id.mode.name().to_owned(), reason(case)])
+                .collect(),
         };
         page.body.push(Block::Table { listing, is_folded: false });
         page

@@ -21,14 +21,16 @@ pub(super) struct Pool<T> {
     started: usize,
     /// Those that are still as they were made.
     idle: Vec<Workplace>,
-    findings: (Sender<(usize, Finding)>, Receiver<(usize, Finding)>),
+    sender: Sender<(usize, Finding)>,
+    findings: Receiver<(usize, Finding)>,
     capacity: usize,
 }
 
 impl<T> Pool<T> {
     pub fn new() -> Self {
         let capacity = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_AT_ONCE);
-        Self { running: BTreeMap::new(), started: 0, idle: Vec::new(), findings: channel(), capacity }
+        let (sender, findings) = channel();
+        Self { running: BTreeMap::new(), started: 0, idle: Vec::new(), sender, findings, capacity }
     }
 
     pub fn has_room(&self) -> bool {
@@ -45,7 +47,7 @@ impl<T> Pool<T> {
                 (installation, Directories::create(Places::of(probe.installation, writer, replica, None))?)
             }
         };
-        let sender = self.findings.0.clone();
+        let sender = self.sender.clone();
         // Nobody is listening where the probe was given up.
         let running = probe.start(&workplace.1, move |finding| drop(sender.send((number, finding))))?;
         self.running.insert(number, (running, workplace, task));
@@ -55,7 +57,7 @@ impl<T> Pool<T> {
     /// Waits for the next probe to end. Returns `None` if none is running, or if it is time to stop.
     pub fn next_finding(&mut self, stop: &Stop) -> Option<(T, Finding)> {
         while !self.running.is_empty() {
-            let received = self.findings.1.recv_timeout(Stop::POLL).ok();
+            let received = self.findings.recv_timeout(Stop::POLL).ok();
             // A signal to a whole CI job reaches the JVMs too, and must not pass for their failure.
             if stop.is_due() {
                 return None;
