@@ -59,12 +59,16 @@ impl Class {
     }
 }
 
+/// JMH's own subclasses of a benchmark's class lie in a package `jmh_generated`, or in `generated` under an older JMH.
+fn is_generated(file: &str) -> bool {
+    file.rsplit_once("generated/").is_some_and(|(_, class)| class.contains("_jmh"))
+}
+
 /// The classes in these entries that have benchmarks, of their own or by inheritance.
 fn classes_with_benchmarks(entries: &[PathBuf]) -> Result<Vec<Class>> {
     let mut others = Vec::new();
     for entry in entries {
-        let files =
-            ClassPath::files_in(entry, |name| name.ends_with(".class") && !name.contains("jmh_generated/"))?;
+        let files = ClassPath::files_in(entry, |name| name.ends_with(".class") && !is_generated(name))?;
         others.extend(files.into_iter().filter_map(|(file, bytes)| Class::of(&file, bytes)));
     }
     let mut found: Vec<Class> =

@@ -143,6 +143,21 @@ fn both_sides_run_the_later_benchmarks_wherever_the_base_can() {
 
 #[test]
 #[ignore = "needs Java"]
+fn what_an_older_jmh_generated_is_no_benchmark_and_a_changed_file_is_named() {
+    let source = benchmarks("Speed", &[("one", "1")]).replace("import shop.Ledger;", "@State(Scope.Thread)");
+    let project = committed(&[
+        ("pom.xml", &pom("core", &["org.openjdk.jmh:jmh-generator-annprocess:1.21"], "")),
+        ("src/main/java/timing/Speed.java", &source),
+    ]);
+    project.write("README", "It is read by people alone.");
+    project.write("words.txt", "A benchmark might read this.");
+    let plan =
+        project.run(&format!("{RUN} --dry-run")).ends(0, &["a benchmark might read words.txt, which"]).json();
+    assert_eq!(column(&plan["selected"], "/benchmark"), json!(["timing.Speed.one"]));
+}
+
+#[test]
+#[ignore = "needs Java"]
 fn gradle_gives_the_settings_of_its_plugin_and_a_source_set_of_the_projects_own() {
     let with_plugin = "plugins { id 'java'; id 'me.champeau.jmh' version '0.7.3' }
         allprojects { group = 'shop'; repositories { mavenCentral() } }
