@@ -7,7 +7,9 @@ use super::sources::{Source, is_source};
 use crate::digest::digest;
 use crate::error::Result;
 use crate::file::checksum;
+use foldhash::HashSet;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// The extensions of files that say how to build, or are for people.
@@ -39,8 +41,20 @@ const DIRECTORIES: [&str; 5] = ["doc", "docs", "gradle", "src/changes", "src/sit
 
 /// Those of `files` that are data. `benchmarks` are the sources that have benchmarks.
 pub(super) fn files_among(root: &Path, files: &[PathBuf], benchmarks: &[PathBuf]) -> Vec<PathBuf> {
-    let names = Names::in_sources(root, files, benchmarks);
-    let is_data = |file: &&PathBuf| !(is_source(file) || is_for_tools_or_people(file)) || names.cover(file);
+    let known: HashSet<&OsStr> = files.iter().flatten().collect();
+    let (mut anywhere, mut in_benchmarks) = (Names::default(), Names::default());
+    for source in files.iter().filter(|file| is_source(file)).map(|file| Source::read(root, file)) {
+        anywhere.add(&source, &known);
+        if benchmarks.contains(&source.path) {
+            in_benchmarks.add(&source, &known);
+        }
+    }
+    // Only a benchmark is believed to read a whole kind of file, or a directory of sources, since tests name many.
+    let is_data = |file: &&PathBuf| match is_source(file) {
+        _ if anywhere.has_file(file) || in_benchmarks.has_extension(file) => true,
+        true => in_benchmarks.has_directory(file),
+        false => !is_for_tools_or_people(file) || anywhere.has_directory(file),
+    };
     files.iter().filter(is_data).filter(|file| root.join(file).is_file()).cloned().collect()
 }
 
@@ -57,30 +71,19 @@ fn is_for_tools_or_people(file: &Path) -> bool {
         || file.ancestors().skip(1).any(|above| DIRECTORIES.iter().any(|known| above.ends_with(known)))
 }
 
-/// What the texts in the sources may stand for. Any source may name a file. Only a benchmark's own is believed
-/// to mean a whole directory or kind of file, since a library's tests name many.
+/// What the texts in some sources may stand for.
 #[derive(Default)]
 struct Names {
+    /// The last part of each path.
     files: BTreeSet<String>,
     extensions: BTreeSet<String>,
     directories: BTreeSet<PathBuf>,
 }
 
 impl Names {
-    fn in_sources(root: &Path, files: &[PathBuf], benchmarks: &[PathBuf]) -> Self {
-        let mut names = Self::default();
-        for source in files.iter().filter(|file| is_source(file)).map(|file| Source::read(root, file)) {
-            let last_parts = source.texts().filter_map(|text| text.rsplit(['/', '\\']).next());
-            names.files.extend(last_parts.map(str::to_owned));
-            if benchmarks.contains(&source.path) {
-                names.add_those_of_benchmark(&source);
-            }
-        }
-        names
-    }
-
-    fn add_those_of_benchmark(&mut self, source: &Source) {
-        // It works in its module's directory, or in one above that.
+    /// `known` has the names of the checkout's files and directories, so that no other text is kept.
+    fn add(&mut self, source: &Source, known: &HashSet<&OsStr>) {
+        // A benchmark works in its module's directory, or in one above that.
         let source_set = source.source_set();
         let starts = source_set.ancestors().skip(1).filter(|start| !start.ends_with("src"));
         for text in source.texts() {
@@ -88,19 +91,25 @@ impl Names {
                 .rsplit_once('.')
                 .filter(|(before, _)| before.is_empty() || before.ends_with(['*', '\\']));
             self.extensions.extend(kind.map(|(_, extension)| extension.to_owned()));
-            let relative = text.trim_start_matches(['.', '/']);
-            self.directories
-                .extend(starts.clone().filter(|_| !relative.is_empty()).map(|start| start.join(relative)));
+            let Some(name) = text.rsplit(['/', '\\']).find(|name| !name.is_empty()) else { continue };
+            if known.contains(OsStr::new(name)) {
+                self.files.insert(name.to_owned());
+                self.directories
+                    .extend(starts.clone().map(|start| start.join(text.trim_start_matches(['.', '/']))));
+            }
         }
     }
 
-    fn cover(&self, file: &Path) -> bool {
-        let is_in = |names: &BTreeSet<String>, name: Option<&std::ffi::OsStr>| {
-            name.is_some_and(|name| names.contains(&*name.to_string_lossy()))
-        };
-        is_in(&self.files, file.file_name())
-            || is_in(&self.extensions, file.extension())
-            || file.ancestors().any(|above| self.directories.contains(above))
+    fn has_file(&self, file: &Path) -> bool {
+        self.files.contains(&*file.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    fn has_extension(&self, file: &Path) -> bool {
+        file.extension().is_some_and(|extension| self.extensions.contains(&*extension.to_string_lossy()))
+    }
+
+    fn has_directory(&self, file: &Path) -> bool {
+        file.ancestors().any(|above| self.directories.contains(above))
     }
 }
 
@@ -136,10 +145,11 @@ mod tests {
     #[test]
     fn a_source_or_a_document_is_data_only_once_the_code_names_it() {
         assert_eq!(
-            data(r#"@Param({"main", ".", ""}) // See README.md."#, r#"list("docs", ".java")"#),
+            data(r#"@Param({"main", ".", ""}) // See README.md."#, r#"list("samples", ".java")"#),
             ["conf/a.txt"]
         );
         assert_eq!(data("", r#"read("../README.md")"#), ["README.md", "conf/a.txt"]);
+        assert_eq!(data("", r#"list("docs")"#), ["conf/a.txt", "docs/logo.png"]);
         assert_eq!(data(r#"list("../samples/")"#, ""), ["conf/a.txt", "samples/A.java"]);
         assert_eq!(data(r#"find('"', "**/*.png")"#, ""), ["conf/a.txt", "docs/logo.png"]);
     }
