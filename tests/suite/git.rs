@@ -229,11 +229,10 @@ fn lab_with_a_slow_commit() -> (Project, Vec<String>) {
     let mut commits = vec![project.commit(LEDGER, &ledger)];
     project.git("checkout --quiet -b topic");
     for number in 1..=8 {
-        let version = if number == 4 { "VERSION = four".to_owned() } else { format!("VERSION = {number}") };
+        let version = if number == 4 { "unclosed\"".to_owned() } else { format!("version {number}") };
         let passes = if number >= 6 { "pass < 5" } else { "pass < 1" };
-        commits.push(
-            project.commit(LEDGER, &ledger.replace("VERSION = 0", &version).replace("pass < 1", passes)),
-        );
+        commits
+            .push(project.commit(LEDGER, &ledger.replace("version 0", &version).replace("pass < 1", passes)));
     }
     (project, commits)
 }
@@ -243,9 +242,20 @@ fn lab_with_a_slow_commit() -> (Project, Vec<String>) {
 fn run_names_the_method_and_bisect_names_the_commit() {
     let (project, commits) = lab_with_a_slow_commit();
     let _alone = crate::measuring::machine();
-    project.run("run --git main").ends(1, &["Ledger.checksum", "jmhstat bisect main..HEAD"]);
+    let words = [
+        "It runs lab.Ledger.checksum",
+        "is in lab.Ledger.checksum",
+        "1 was left out",
+        "jmhstat bisect main..HEAD",
+    ];
+    project.run("run --git main").ends(1, &words);
 
-    project.run("bisect main..HEAD").ends(1, &[&format!("git show {}", &commits[6][..8]), "Ledger.checksum"]);
+    let words = [
+        &format!("git show {}", &commits[6][..8]),
+        "is in lab.Ledger.checksum",
+        "it runs nothing that changed",
+    ];
+    project.run("bisect main..HEAD").ends(1, &words);
     // A second bisection finds all its rounds in the folder.
     let found = project.run("bisect main..HEAD --format json --no-explain").ends(1, &[]).json();
     assert_eq!(column(&found["culprits"], "/benchmark"), serde_json::json!(["lab.Suite.checksum"]));
