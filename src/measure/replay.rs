@@ -427,10 +427,13 @@ fn means_of_trials<const FIGURES: usize>(
 #[ignore = "needs the calibration data, named by FORKS_CSV"]
 fn calibration() {
     let suites = &calibration_suites();
-    let [alarms, forks] = means_of_trials(suites, ["false alarms", "forks a side"], |suite, seed| {
+    let names = ["false alarms", "no verdict", "forks a side"];
+    let [alarms, undecided, forks] = means_of_trials(suites, names, |suite, seed| {
         let mut recording = Recording::new(suite, seed, 1.0);
-        let fails = !recording.interleaved().passed();
-        [f64::from(fails), recording.rounds.len() as f64 / suite.len() as f64]
+        let outcome = recording.interleaved().outcome();
+        let [fails, is_undecided] =
+            [Outcome::Failed, Outcome::Undecided].map(|bad| f64::from(outcome == bad));
+        [fails, is_undecided, recording.rounds.len() as f64 / suite.len() as f64]
     });
     let [small, large] = means_of_trials(suites, ["+10% caught", "+25% caught"], |suite, seed| {
         [1.1, 1.25].map(|slowdown| f64::from(Recording::new(suite, seed, slowdown).catches_the_slowdown()))
@@ -439,7 +442,7 @@ fn calibration() {
     let [drifting, _] = means_of_trials(suites, names, |suite, seed| {
         let interleaved = Recording::new(suite, seed, 1.0).drifting(4).interleaved();
         let side_after_side = Recording::new(suite, seed, 1.0).drifting(5).side_after_side();
-        [interleaved, side_after_side].map(|report| f64::from(!report.passed()))
+        [interleaved, side_after_side].map(|report| f64::from(report.outcome() == Outcome::Failed))
     });
     let names = ["false alarms with time for four rounds of each case", "+25% caught in that time"];
     let [hurried, _] = means_of_trials(suites, names, |suite, seed| {
@@ -449,6 +452,6 @@ fn calibration() {
         });
         [same.interleaved().outcome() == Outcome::Failed, slower.catches_the_slowdown()].map(f64::from)
     });
-    assert!(hurried <= 0.02);
+    assert!(hurried <= 0.02 && undecided <= 0.01);
     assert!(alarms <= 0.006 && forks <= 4.1 && small >= 0.8 && large >= 0.95 && drifting < 0.03);
 }

@@ -134,7 +134,7 @@ fn both_sides_run_the_later_benchmarks_wherever_the_base_can() {
     project.write(&format!("{tests}/Api.java"), &benchmarks("Api", &[("rewritten", "Ledger.audit()")]));
     let _alone = crate::measuring::machine();
     let report = project
-        .run(&format!("{RUN} --out ../run -- {SHORT}"))
+        .run(&format!("{RUN} --all --out ../run -- {SHORT}"))
         .ends(1, &["the candidate's version of Speed.java", "mended it"])
         .json();
     let expected = json!({"checksum": "regressed", "grown": "fine", "opens": "added", "mended": "added", "rewritten": "inconclusive"});
@@ -161,7 +161,7 @@ fn what_an_older_jmh_generated_is_no_benchmark_and_a_changed_file_is_named() {
 fn gradle_gives_the_settings_of_its_plugin_and_a_source_set_of_the_projects_own() {
     let with_plugin = "plugins { id 'java'; id 'me.champeau.jmh' version '0.7.3' }
         allprojects { group = 'shop'; repositories { mavenCentral() } }
-        jmh { jvmArgs = ['-Drounds=1']; fork = 9; excludes = ['unwanted']; iterations = 4; warmup = '1h' }";
+        jmh { jvmArgs = ['-Drounds=1']; fork = 9; excludes = ['unwanted']; iterations = 4; warmup = '1hr' }";
     let own = "plugins { id 'java' }
         sourceSets { timing }
         dependencies { timingImplementation 'shop:core:1', 'org.openjdk.jmh:jmh-core:1.37' }";
