@@ -13,10 +13,14 @@ use crate::group::OrderedMap;
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
 use crate::process::command_line;
+use crate::stats::average;
 use std::collections::BTreeMap;
 
 /// How many benchmarks a note names.
 const NAMED_IN_A_NOTE: usize = 5;
+
+/// What short forks found stands if long ones confirm this share of the slowdown between the ends in it.
+const SHARE_TO_EXPLAIN: f64 = 0.7;
 
 /// Searches `range` for the commits at which benchmarks regressed.
 pub(crate) fn bisect(range: &Range, workbench: &mut Workbench<'_>) -> Result<Bisection> {
@@ -126,7 +130,10 @@ impl Course<'_, '_> {
     fn search_regressions(&mut self, line: &[Commit], ends: &Report) -> Result<()> {
         for row in ends.comparisons().iter().filter(|row| row.verdict() == Verdict::Regressed) {
             let target = Target::of(row);
-            let steps = self.search(line, &target, Some(target.rounds(row)))?;
+            let steps = match self.search_with_short_forks(line, &target, average(&target.rounds(row)))? {
+                Some(steps) => steps,
+                None => self.search(line, &target, Some(target.rounds(row)))?,
+            };
             if steps.is_empty() {
                 let message = format!(
                     "{} seemed slower at the bad end, but further rounds did not bear that out",
@@ -141,6 +148,41 @@ impl Course<'_, '_> {
             self.workbench.explain(&mut self.culprits)?;
         }
         Ok(())
+    }
+
+    /// Searches `line` with short forks, and confirms each step with long ones. `None` unless that accounts for
+    /// the `slowdown` of the ends, which may show only in long forks.
+    fn search_with_short_forks(
+        &mut self,
+        line: &[Commit],
+        target: &Target,
+        slowdown: f64,
+    ) -> Result<Option<Vec<Step>>> {
+        let Some(short) = target.in_short_forks().filter(|_| line.len() > 2) else { return Ok(None) };
+        let tested_before = self.tested.clone();
+        let suspected = self.search(line, &short, None)?;
+        let (mut steps, mut explained) = (Vec::new(), 0.0);
+        for Step { span: Span { from, to }, .. } in suspected.iter().copied() {
+            for step in self.search(&line[from..=to], target, None)? {
+                let span = Span { from: from + step.span.from, to: from + step.span.to };
+                let row = self.workbench.saved_row([&line[span.from], &line[span.to]], target)?;
+                explained += row.map_or(0.0, |row| average(&target.rounds(&row)));
+                steps.push(Step { span, ..step });
+            }
+        }
+        if self.is_stopped && !suspected.is_empty() {
+            let is_confirmed = |step: &Step| steps.contains(step);
+            return Ok(Some(
+                suspected
+                    .iter()
+                    .map(|step| Step { is_confirmed: step.is_confirmed && is_confirmed(step), ..*step })
+                    .collect(),
+            ));
+        } else if explained >= SHARE_TO_EXPLAIN * slowdown {
+            return Ok(Some(steps));
+        }
+        self.tested = tested_before;
+        Ok(None)
     }
 
     /// Searches `line`. Its ends are known to differ if their rounds are given, and are compared first if not.

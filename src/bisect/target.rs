@@ -3,7 +3,8 @@
 use super::rounds;
 use super::search::CONFIRMATION_ALPHA;
 use crate::compare::{Basis, Comparison, Interval, Pairs, Report, Sample, Subject};
-use crate::model::{Direction, Unit};
+use crate::measure::Lengths;
+use crate::model::{Direction, Stage, Unit};
 use crate::stats::average;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ const OFFSET_SHARE: f64 = 0.1;
 /// The offset of allocation. Less than a byte for each operation is JMH's own doing.
 const OFFSET_BYTES: f64 = 1.0;
 
+#[derive(Clone)]
 pub(super) struct Target {
     pub subject: Arc<Subject>,
     metric: Arc<str>,
@@ -25,6 +27,8 @@ pub(super) struct Target {
     offset: f64,
     /// The logarithm of the slowdown that the gate would let pass.
     pub smallest_step: f64,
+    /// The forks that it is measured with.
+    pub lengths: Lengths,
 }
 
 impl Target {
@@ -42,14 +46,20 @@ impl Target {
         let (subject, metric) = (row.subject.clone(), row.metric.clone());
         let smallest_step = row.limit.fraction.ln_1p();
         let is_higher_better = row.better == Some(Direction::Higher);
+        let lengths = if row.stage == Some(Stage::Confirm) { Lengths::Confirm } else { Lengths::Own };
         let mut target =
-            Self { subject, metric, is_higher_better, basis: Basis::Mean, offset, smallest_step };
+            Self { subject, metric, is_higher_better, basis: Basis::Mean, offset, smallest_step, lengths };
         let in_means = average(&target.rounds(row));
         target.basis = Basis::Typical;
         if row.basis == Basis::Mean && average(&target.rounds(row)) < SHARE_SEEN_IN_TYPICAL_TURNS * in_means {
             target.basis = Basis::Mean;
         }
         target
+    }
+
+    /// The same with short forks, if the ends were screened.
+    pub fn in_short_forks(&self) -> Option<Self> {
+        (self.lengths == Lengths::Confirm).then(|| Self { lengths: Lengths::Screen, ..self.clone() })
     }
 
     /// The row of `report` that is about this target.

@@ -16,7 +16,7 @@ use crate::git::{Commit, Repository};
 use crate::group::OrderedMap;
 use crate::jvm::Side;
 use crate::measure::explain::explain;
-use crate::measure::{Experiment, Progress, Request};
+use crate::measure::{Experiment, Lengths, Progress, Request};
 use crate::model::{Identity, Note, NoteCode};
 use crate::policy::Config;
 use crate::process::Stop;
@@ -50,11 +50,12 @@ pub(super) struct Ends {
 struct Pair {
     commits: [Commit; 2],
     case: Identity,
+    lengths: Lengths,
 }
 
 impl Pair {
-    fn new(from: &Commit, to: &Commit, case: &Identity) -> Self {
-        Self { commits: [from.clone(), to.clone()], case: case.clone() }
+    fn new(from: &Commit, to: &Commit, target: &Target) -> Self {
+        Self { commits: [from.clone(), to.clone()], case: target.subject.id.clone(), lengths: target.lengths }
     }
 }
 
@@ -168,7 +169,7 @@ impl<'s> Workbench<'s> {
             self.row_of_the_ends([from, to], target)?.map_or_else(Vec::new, |row| target.rounds(&row));
         let Some(index) = index.checked_sub(earlier.len()) else { return Ok(Some(earlier[index])) };
 
-        let row = match self.measure(Pair::new(from, to, &target.subject.id), target, index + 1) {
+        let row = match self.measure(Pair::new(from, to, target), target, index + 1) {
             // Ctrl-C also ends a JVM that is only being asked a question.
             Err(_) if self.stop.is_interrupted() => return Err(Halt::Stopped),
             Err(Halt::Failed(error)) if error.kind() == ErrorKind::NotJmh => None,
@@ -195,7 +196,8 @@ impl<'s> Workbench<'s> {
         let experiment = self.experiment(pair)?;
         let Some(case) = experiment.case_of(&target.subject.id) else { return Ok(None) };
         while experiment.rounds(case).is_some_and(|done| done < rounds) {
-            progress.say(&format!("  round {rounds} of {to} against {from}"));
+            let kind = if target.lengths == Lengths::Screen { "short round" } else { "round" };
+            progress.say(&format!("  {kind} {rounds} of {to} against {from}"));
             if !experiment.add_round(case)? {
                 return Err(Halt::Stopped);
             }
@@ -208,7 +210,7 @@ impl<'s> Workbench<'s> {
         if let Some(row) = self.row_of_the_ends([from, to], target)? {
             return Ok(Some(row));
         }
-        match self.folders.get(&Pair::new(from, to, &target.subject.id)) {
+        match self.folders.get(&Pair::new(from, to, target)) {
             Some(folder) => Ok(target.row_in(RunFolder::open(folder)?.report()?)),
             None => Ok(None),
         }
@@ -216,7 +218,9 @@ impl<'s> Workbench<'s> {
 
     fn row_of_the_ends(&self, commits: [&Commit; 2], target: &Target) -> Result<Option<Comparison>> {
         match &self.ends {
-            Some(ends) if ends.commits.each_ref() == commits => Ok(target.row_in(ends.folder.report()?)),
+            Some(ends) if ends.commits.each_ref() == commits && target.lengths != Lengths::Screen => {
+                Ok(target.row_in(ends.folder.report()?))
+            }
             _ => Ok(None),
         }
     }
@@ -233,7 +237,7 @@ impl<'s> Workbench<'s> {
     }
 
     fn explain_one(&mut self, culprit: &mut Culprit) -> Result<()> {
-        let pair = Pair::new(&culprit.parent, culprit.last_suspect(), &culprit.row.subject.id);
+        let pair = Pair::new(&culprit.parent, culprit.last_suspect(), &Target::of(&culprit.row));
         let changed_files = self.repository().changed_files(&culprit.parent, culprit.last_suspect())?;
         // The profiles go into the folder that the row came from.
         let mut experiment = match self.ends.as_ref().filter(|ends| ends.commits == pair.commits) {
@@ -275,7 +279,7 @@ impl<'s> Workbench<'s> {
         }
         // The probes need JMH's lock.
         self.open = None;
-        let pair = Pair::new(from, to, &target.subject.id);
+        let pair = Pair { lengths: Lengths::Own, ..Pair::new(from, to, target) };
         let probed = self.open_pair_within(&pair, self.setup.out.join(PROBES)).and_then(|mut experiment| {
             experiment.select()?;
             Ok(experiment
@@ -297,6 +301,7 @@ impl<'s> Workbench<'s> {
         let request = Request {
             only: Some(vec![pair.case.clone()]),
             max_forks: None,
+            lengths: pair.lengths,
             ..self.request_for(pair.commits.each_ref().map(|commit| (commit.short_hash(), commit)))?
         };
         // A budget may name one of the two ends, and the search has no use for it.

@@ -5,7 +5,7 @@ use super::built::Build;
 use super::counterpart::Counterpart;
 use super::detect::is_build_output;
 use crate::error::{Error, Result};
-use crate::folder::BenchmarkVersions;
+use crate::folder::{BenchmarkVersions, RunFolder};
 use crate::git::{Commit, Edits, Range, WorkingTree};
 use crate::group::OrderedSet;
 use crate::jvm::{EditedFiles, Module, Side};
@@ -26,6 +26,8 @@ pub(crate) struct BuiltRange<'b> {
     ends: [(String, Commit); 2],
     base: Counterpart,
     candidate: Build,
+    /// The same on every machine that compares the same commits with the same uncommitted files.
+    pub sources: String,
     /// The files that differ between the sides, relative to the top of the repository.
     pub changed_files: Vec<PathBuf>,
     pub notes: Vec<Note>,
@@ -46,7 +48,11 @@ impl<'b> BuiltRange<'b> {
         };
 
         let outputs: Vec<PathBuf> = outputs.iter().filter_map(|output| output.canonicalize().ok()).collect();
-        let tree = WorkingTree { repository, outputs: &outputs, is_build_output };
+        let tree = WorkingTree {
+            repository,
+            outputs: &outputs,
+            is_output: |root, file| is_build_output(root, file) || RunFolder::is_around(root, file),
+        };
         let edits = if range.new.is_none() { tree.edits()? } else { Edits::default() };
         let uncommitted: Vec<PathBuf> = edits.files().cloned().collect();
         if old == new && uncommitted.is_empty() {
@@ -77,6 +83,7 @@ impl<'b> BuiltRange<'b> {
         let commits = repository.log(&["--max-count=2", &format!("{}..{}", old.hash, new.hash)])?;
         let suspects = commits.len() + usize::from(!uncommitted.is_empty());
         Ok(Self {
+            sources: format!("{} {} {}", old.hash, new.hash, edits.digest()),
             ends: [(range.base.clone(), old), (range.new.clone().unwrap_or(WORKING_TREE.to_owned()), new)],
             range_to_bisect: (suspects > 1).then(|| format!("{}..{}", range.base, range.new_or_head())),
             builder,

@@ -15,7 +15,22 @@ use std::process::Command;
 /// the benchmarks but not JMH.
 const REQUIRED_ENTRIES: [&str; 2] = [catalogue::LIST, "org/openjdk/jmh/Main.class"];
 
-const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+#[cfg(not(windows))]
+fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+/// `cmd` does not know the backslashes with which an ordinary argument is quoted. With `/S` it takes off the outer
+/// quotes, and leaves the rest as it was typed.
+#[cfg(windows)]
+fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
+}
 
 /// Runs `line` in the checkout's counterpart of the directory `start`.
 pub(super) fn compile(
@@ -28,8 +43,8 @@ pub(super) fn compile(
     if !directory.is_dir() {
         return Err(Unbuilt::because(format!("it has no directory {}", start.display())));
     }
-    let mut command = Command::new(SHELL[0]);
-    command.args([SHELL[1], line]).current_dir(&directory);
+    let mut command = shell(line);
+    command.current_dir(&directory);
     if installs(line) {
         command.env(OVERRIDING_VARIABLE, options_for_private_repository(&workshop.beside.join("maven")));
     }

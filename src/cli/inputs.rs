@@ -1,7 +1,7 @@
 //! Reads the inputs that the command line names, side by side.
 
 use crate::error::{Error, Result};
-use crate::folder::RunFolder;
+use crate::folder::{RunFolder, shards};
 use crate::model::Results;
 use crate::parallel;
 use crate::policy::{Config, Options};
@@ -46,14 +46,23 @@ pub(super) fn labelled(argument: &Path) -> (Option<String>, PathBuf) {
     }
 }
 
+fn labelled_run(label: &str) -> Error {
+    Error::usage(format!(
+        "{label} is a run's folder, whose variants have labels of their own; give it without a label, and choose the base with --baseline"
+    ))
+}
+
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+fn results_of(folder: &RunFolder, with_profiles: bool) -> Result<Vec<Results>> {
+    if with_profiles { folder.inputs_with_profiles() } else { folder.inputs(false) }
+}
+
 impl Inputs {
     pub fn of_run(folder: RunFolder, with_profiles: bool) -> Result<Self> {
-        let all = if with_profiles { folder.inputs_with_profiles() } else { folder.inputs(false) }?;
-        Ok(Self { all, runs: vec![folder], named: 1 })
+        Ok(Self { all: results_of(&folder, with_profiles)?, runs: vec![folder], named: 1 })
     }
 
     pub fn read(arguments: &[PathBuf], with_profiles: bool) -> Result<Self> {
@@ -61,6 +70,12 @@ impl Inputs {
             arguments.iter().map(|argument| labelled(argument)).unzip();
         if paths.iter().filter(|path| is_stdin(path)).count() > 1 {
             return Err(Error::usage("standard input can be read only once"));
+        }
+        if let Some((first, all)) = shards::merge(&paths, |folder| results_of(folder, with_profiles))? {
+            if let Some(label) = labels.into_iter().flatten().next() {
+                return Err(labelled_run(&label));
+            }
+            return Ok(Self { all, runs: vec![first], named: 1 });
         }
         let reader = if with_profiles { Reader::new() } else { Reader::new().without_profiles() };
         let read = |path: &PathBuf| match RunFolder::find(path)? {
@@ -94,9 +109,7 @@ impl Inputs {
             return Ok(());
         };
         if !other.runs.is_empty() {
-            return Err(Error::usage(format!(
-                "{label} is a run's folder, whose variants have labels of their own; give it without a label, and choose the base with --baseline"
-            )));
+            return Err(labelled_run(&label));
         }
         for results in other.all {
             match self.all.iter_mut().find(|known| known.labelled && known.name == label) {

@@ -6,7 +6,7 @@
 use crate::compare::{Comparison, Pairs, Report, SCORE, Verdict};
 use crate::folder::Turn;
 use crate::measure::{Outlook, Progress, TimeLeft};
-use crate::model::{Changes, Identity, StoppingRule, words};
+use crate::model::{Changes, Identity, Stage, StoppingRule, words};
 use crate::process::Reporter;
 use crate::report::figures::{bounds, percent, rough, setting};
 use crate::report::printable;
@@ -72,7 +72,7 @@ impl Progress for ProgressOnStderr {
     }
 
     fn started(&self, folder: &Path, outlook: &Outlook) {
-        let Outlook { cases, time: [likely, longest], limit } = *outlook;
+        let Outlook { cases, time: [likely, longest], time_to_confirm, limit } = *outlook;
         let longest_in_time = limit.map_or(longest, |(limit, _)| longest.min(limit));
         let expectation = match (limit, [likely, longest_in_time].map(rough)) {
             (Some((limit, fitting)), [needed, _]) if likely > limit => {
@@ -88,6 +88,10 @@ impl Progress for ProgressOnStderr {
                     rough(limit)
                 )
             }
+            (_, [likely, _]) if time_to_confirm.is_some() => format!(
+                "Expect it to take about {likely} to screen them, and about {} more for each that looks slower.",
+                rough(time_to_confirm.unwrap_or_default())
+            ),
             (_, [likely, longest]) if likely == longest => format!("Expect it to take about {likely}."),
             (_, [likely, longest]) => {
                 format!("Expect it to take about {likely} on a quiet machine, and at most {longest}.")
@@ -100,16 +104,29 @@ impl Progress for ProgressOnStderr {
         ));
     }
 
-    fn round_ended(&self, case: &Identity, number: usize, interim: &Report, left: Option<TimeLeft>) {
+    fn round_ended(
+        &self,
+        case: &Identity,
+        stage: Stage,
+        number: usize,
+        interim: &Report,
+        left: Option<TimeLeft>,
+    ) {
         let outlook = match left.map(|left| left.map(rough)) {
             None => String::new(),
-            Some([least, most]) if least == most => format!(" (about {most} left)"),
+            // The longest that a screened run can take is that of confirming every case, which says nothing.
+            Some([least, most]) if least == most || !stage.is_own() => format!(" (about {least} left)"),
             Some([least, most]) => format!(" ({least} to {most} left)"),
         };
         let threads = case.threads.map(|threads| format!(" threads={threads}")).unwrap_or_default();
         let rows = interim.comparisons.iter().filter(|row| &*row.metric == SCORE || row.fails).map(describe);
-        say(&format!("round {number} of {case}{threads}: {}{outlook}", words::listed(rows, 4)));
-        if number == StoppingRule::FEWEST_FORKS {
+        let activity = match stage {
+            Stage::Own => "",
+            Stage::Screen => "screening, ",
+            Stage::Confirm => "confirming, ",
+        };
+        say(&format!("{activity}round {number} of {case}{threads}: {}{outlook}", words::listed(rows, 4)));
+        if number == StoppingRule::FEWEST_FORKS && stage != Stage::Screen {
             self.0.borrow_mut().watch(interim);
         }
     }
@@ -168,6 +185,7 @@ fn smallest_noticed(row: &Comparison, max_forks: usize) -> Option<f64> {
 /// `new +11.2% [+2.0, +21] looks worse`
 fn describe(row: &Comparison) -> String {
     let state = match row.verdict {
+        _ if row.needs_confirming => "is to be confirmed",
         Verdict::Regressed | Verdict::Suspect if row.undecided => "looks worse",
         _ if row.undecided => "so far",
         verdict => verdict.name(),

@@ -11,9 +11,9 @@ use super::{Exit, compare};
 use crate::build::BuiltRange;
 use crate::compare::compare_against;
 use crate::error::{Error, Result};
-use crate::folder::{Destination, Turn};
+use crate::folder::{Destination, Shard, Turn};
 use crate::jvm::Side;
-use crate::measure::{Experiment, Request, copies_that_crash, explain};
+use crate::measure::{Experiment, Lengths, Request, copies_that_crash, explain};
 use crate::model::{Note, NoteCode, StoppingRule};
 use crate::policy::Config;
 use crate::process::{Stop, command_line};
@@ -25,12 +25,22 @@ use std::time::Duration;
 const DEFAULT_FOLDER: &str = "jmhstat-run";
 
 /// The flags of `run`, each with a value, that a bisection should not repeat.
-const NOT_FOR_BISECT: [&str; 8] =
-    ["--git", "--variant", "--baseline", "--out", "--report", "--format", "--time-limit", "--against"];
+const NOT_FOR_BISECT: [&str; 9] = [
+    "--git",
+    "--shard",
+    "--variant",
+    "--baseline",
+    "--out",
+    "--report",
+    "--format",
+    "--time-limit",
+    "--against",
+];
 
 const HELP: &str = "\
 Examples:
   jmhstat run --git main
+  jmhstat run --git main --shard 2/8 --out shard-2
   jmhstat run main=old.jar pr=new.jar --time-limit 30m -- Parser -p size=1000
   jmhstat run benchmarks.jar --variant g1= --variant z='-XX:+UseZGC'
   jmhstat run benchmarks.jar --java 17=jdk17/bin/java --java 25=jdk25/bin/java
@@ -54,6 +64,12 @@ pub(super) struct RunCommand {
     /// Build and select, and then only say what would be measured, why, and for how long
     #[arg(long)]
     dry_run: bool,
+    /// Stop as soon as one benchmark fails the gate
+    #[arg(long)]
+    fail_fast: bool,
+    /// Measure only the I-th of N shares of the benchmarks; `jmhstat gate` judges the N folders together
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
@@ -64,7 +80,7 @@ pub(super) struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self) -> Result<Exit> {
-        let Self { jars, nmt, variant, dry_run, measuring, from_git, judging } = self;
+        let Self { jars, nmt, variant, dry_run, fail_fast, shard, measuring, from_git, judging } = self;
         let config = Settings::read(judging)?.config(None);
         let (output, earlier) = (Output::new(&config, &[])?, inputs::earlier(&config)?);
         let stop = Stop::on_signals(measuring.time_limit)?;
@@ -84,6 +100,9 @@ impl RunCommand {
                     .apply(built.map_or_else(|| sides::of_class_paths(&jars), BuiltRange::sides))?,
                 versions: built.map(BuiltRange::versions),
                 edited: built.map(BuiltRange::edited).unwrap_or_default(),
+                sources: built.map(|built| built.sources.clone()),
+                shard,
+                fails_fast: fail_fast,
                 explains: measuring.explains(built.is_some()),
                 ..measuring.request(&config)
             })
@@ -115,7 +134,7 @@ impl RunCommand {
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
         let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
         if request.explains {
-            let regressed = report.comparisons.iter_mut().filter(|row| explain::is_wanted(row)).collect();
+            let regressed = explain::wanted(&mut report.comparisons);
             let changed_files = built.as_ref().map(|built| &built.changed_files[..]);
             explain::explain(&mut experiment, &report.baseline, regressed, changed_files);
         }
@@ -138,7 +157,7 @@ fn say_what_would_be_measured(experiment: &mut Experiment<'_>, config: &Config, 
     if stop.is_due() {
         return Err(Error::usage("the dry run was stopped before it had probed every benchmark"));
     }
-    let plan = DryRun { manifest: &experiment.folder().manifest, time: experiment.outlook()?.time };
+    let plan = DryRun { manifest: &experiment.folder().manifest, outlook: experiment.outlook()? };
     // The files of `--report` are for verdicts.
     Output::new(&Config { report: None, ..config.clone() }, &[])?.write(&plan)?;
     Ok(Exit::Success)
@@ -159,6 +178,9 @@ pub(super) struct Measuring {
     /// Measure every benchmark, and not only those that run the changed code
     #[arg(long)]
     all: bool,
+    /// Whether to screen with short forks first
+    #[arg(long, default_value = "auto")]
+    lengths: Lengths,
     /// How long one variant runs before the next takes over: a time, `iteration` or `fork` [default: 25ms on Linux, else fork]
     #[arg(long, value_name = "TIME|iteration|fork")]
     turn: Option<Turn>,
@@ -198,6 +220,7 @@ impl Measuring {
             threads: self.threads.clone(),
             memory: self.memory,
             measures_all: self.all,
+            lengths: self.lengths,
             max_forks: self.max_forks.map(usize::from),
             turn: self.turn,
             jmh_args: self.jmh_args.clone(),
@@ -229,6 +252,7 @@ fn bisect_command(range: &str, arguments: impl IntoIterator<Item = String>, flag
         match argument.split_once('=') {
             Some((flag, _)) if NOT_FOR_BISECT.contains(&flag) => {}
             None if NOT_FOR_BISECT.contains(&argument.as_str()) => drop(arguments.next()),
+            None if argument == "--fail-fast" => {}
             None if argument == "--" => words.extend([argument].into_iter().chain(arguments.by_ref())),
             _ => words.push(argument),
         }
@@ -249,7 +273,7 @@ fn quoted_flag(flag: &str) -> String {
 mod tests {
     #[test]
     fn the_next_command_keeps_what_is_measured_and_drops_where_it_is_written() {
-        let line = "jmhstat run --git main --metric gc.count --out=o --report r.md -- 'a b' -prof gc";
+        let line = "jmhstat run --git main --metric gc.count --out=o --fail-fast --shard 1/2 --report r.md -- 'a b' -prof gc";
         let next = super::bisect_command("main..HEAD", shlex::split(line).unwrap(), &[]);
         assert_eq!(next, "jmhstat bisect main..HEAD --metric gc.count -- 'a b' -prof gc");
 

@@ -10,7 +10,7 @@ use super::row::{Comparison, Earlier};
 use super::terms::Policy;
 use super::values::{Interval, Subject, Verdict};
 use crate::error::Result;
-use crate::model::{NMT_OWN, Note, NoteCode, SCORE};
+use crate::model::{NMT_OWN, Note, NoteCode, SCORE, Stage, StoppingRule};
 use crate::pairing::{Case, Pairing};
 use crate::parallel;
 use crate::policy::{By, Limit, Options, Terms};
@@ -30,6 +30,8 @@ pub(super) struct Draft {
     pub sides: [Option<Side>; 2],
     pub evidence: Option<Evidence>,
     pub may_be_missing: bool,
+    /// The rule of the shard that measured it.
+    pub rule: Option<Arc<StoppingRule>>,
 }
 
 #[derive(Default)]
@@ -124,7 +126,10 @@ impl<'a> Drafter<'_, 'a> {
         let present = pair.map(|variant| metric.present.get(variant));
         let earlier = self.has_earlier.then(|| pair.map(|variant| metric.earlier.get(variant)));
         let [base, candidate] = present.each_ref().map(Slot::sample);
+        let entries = || self.pairing.cases[case].cells.iter().flat_map(|cell| &cell.runs);
         let row = Comparison {
+            // Where runs were merged, one short fork is enough to keep the row from failing.
+            stage: entries().filter_map(|entry| entry.stage).max_by_key(|&stage| stage == Stage::Screen),
             unit: metric.unit.clone(),
             better: terms.direction.or(metric.better),
             base,
@@ -146,6 +151,7 @@ impl<'a> Drafter<'_, 'a> {
             sides: [None, None],
             evidence: None,
             may_be_missing: terms.may_be_missing,
+            rule: entries().next().and_then(|entry| entry.rule.clone()),
         };
 
         draft.row.notes.extend(self.failures(pair, &present, ""));

@@ -27,6 +27,7 @@ mod overall;
 mod pairs;
 mod row;
 mod sample;
+mod screen;
 mod stopping;
 mod terms;
 mod values;
@@ -48,7 +49,7 @@ pub(crate) use verdict::MOST_FORKS_ADVISED;
 pub(crate) use verdict::is_failing;
 
 use crate::error::{Error, Result};
-use crate::model::{Entry, Note, NoteCode, Results, Selection, StoppingRule, words};
+use crate::model::{Entry, Note, NoteCode, Results, Selection, Stage, StoppingRule, words};
 use crate::pairing::{self, Case, Pairing};
 use crate::policy::{FailOn, Options};
 use crate::profile::Explanation;
@@ -81,6 +82,7 @@ pub fn compare(inputs: &[Results], options: &Options) -> Result<Report> {
 /// A faster or slower machine cancels out.
 pub fn compare_against(inputs: &[Results], earlier: &[Results], options: &Options) -> Result<Report> {
     options.check()?;
+    check_growth_has_long_forks(inputs, earlier, options)?;
     let mut pairing = Pairing::new(inputs, earlier, options)?;
     let mut report = judge(&pairing, inputs, earlier, options)?;
     if report.outcome != Outcome::Failed {
@@ -187,6 +189,18 @@ fn stopping_rule<'r>(inputs: &'r [Results], pairing: &Pairing<'_>) -> Option<&'r
     measured
         .all(|input| input.stopping.as_ref() == Some(rule) && pairing.variants.contains(&input.name))
         .then_some(rule)
+}
+
+/// Only long forks may fail the gate, and a screen does not confirm a row for the sake of its growth.
+fn check_growth_has_long_forks(inputs: &[Results], earlier: &[Results], options: &Options) -> Result<()> {
+    let asks_for_growth = !earlier.is_empty() || options.fail_on.contains(&FailOn::Growth);
+    let mut entries = inputs.iter().chain(earlier).flat_map(|input| &input.entries);
+    if asks_for_growth && entries.any(|entry| entry.stage == Some(Stage::Screen)) {
+        return Err(Error::usage(
+            "the short forks of a screened run cannot show whether an overhead grew; measure with --lengths own",
+        ));
+    }
+    Ok(())
 }
 
 /// Refuses variants that have next to nothing in common, since each owes the base a row for every case.

@@ -22,8 +22,12 @@ impl Report {
     /// Sets the outcome from what the report holds.
     pub(super) fn conclude(&mut self, options: &Options) {
         for row in &mut self.comparisons {
-            row.stops_pass =
-                !row.fails && row.better.is_some() && (looks_too_bad(row) || fell_to_no_time(row));
+            // Where long forks would fail the gate by --fail-on, short ones leave it without a verdict.
+            let is_unconfirmed = row.needs_confirming
+                || (row.has_only_short_forks() && row.undecided && verdict::is_failing(row.verdict, options));
+            row.stops_pass = !row.fails
+                && row.better.is_some()
+                && (is_unconfirmed || looks_too_bad(row) || fell_to_no_time(row));
         }
         let has_failure = self.comparisons.iter().any(|row| row.fails)
             || self.overall.iter().any(|overall| overall.verdict == Verdict::Regressed)
@@ -46,8 +50,17 @@ impl Report {
 
     /// Whether a run found that no case which both sides have runs any of the change.
     pub(crate) fn is_nothing_affected(&self) -> bool {
+        !self.unaffected().is_empty() && self.had_nothing_to_compare()
+    }
+
+    /// Whether this is a shard to which no case fell that both sides have.
+    pub(crate) fn is_idle_shard(&self) -> bool {
+        self.notes.iter().any(|note| note.kind() == NoteCode::Shard) && self.had_nothing_to_compare()
+    }
+
+    fn had_nothing_to_compare(&self) -> bool {
         let is_one_sided = |row: &Comparison| matches!(row.verdict, Verdict::Added | Verdict::Missing);
-        !self.unaffected().is_empty() && !self.unfinished && self.comparisons.iter().all(is_one_sided)
+        !self.unfinished && self.comparisons.iter().all(is_one_sided)
     }
 
     /// Takes back a pass. A failure stands, whatever is in doubt.
@@ -66,7 +79,10 @@ fn doubts(report: &Report) -> Vec<Doubt> {
         (Doubt::Unfinished, report.unfinished),
         (Doubt::Unseen, rows.iter().any(|row| row.undecided && row.forks() < StoppingRule::FIRST_LOOK)),
         (Doubt::Unread, report.notes.iter().any(|note| note.kind() == NoteCode::Unread)),
-        (Doubt::NothingTested, report.is_nothing_tested() && !report.is_nothing_affected()),
+        (
+            Doubt::NothingTested,
+            report.is_nothing_tested() && !report.is_nothing_affected() && !report.is_idle_shard(),
+        ),
     ];
     checks.into_iter().filter_map(|(doubt, applies)| applies.then_some(doubt)).collect()
 }

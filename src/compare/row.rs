@@ -2,7 +2,7 @@
 
 use super::sample::Sample;
 use super::values::{AllocationChange, Basis, HARNESS_NOISE, Interval, Significance, Subject, Verdict};
-use crate::model::{Direction, Note, NoteCode, Unit};
+use crate::model::{Direction, Note, NoteCode, Stage, Unit};
 use crate::policy::{Limit, TestKind};
 use crate::profile::Explanation;
 use std::sync::Arc;
@@ -34,6 +34,10 @@ pub struct Comparison {
     pub(crate) stops_pass: bool,
     /// Whether a run would measure on for its sake.
     pub(crate) undecided: bool,
+    /// The forks that a run's figures come from.
+    pub(crate) stage: Option<Stage>,
+    /// Whether its short forks raise a doubt that only long ones can settle.
+    pub(crate) needs_confirming: bool,
     pub(crate) forks_needed: Option<usize>,
     pub(crate) explanation: Explanation,
     /// The changed method or class that a probe of its benchmark ran into.
@@ -72,6 +76,8 @@ impl Comparison {
             fails: false,
             stops_pass: false,
             undecided: false,
+            stage: None,
+            needs_confirming: false,
             forks_needed: None,
             explanation: Explanation::default(),
             reached: None,
@@ -173,6 +179,10 @@ impl Comparison {
         let scores = self.base_score().zip(self.candidate_score());
         let is_near = scores.is_some_and(|(base, candidate)| (candidate - base).abs() < HARNESS_NOISE);
         is_near && self.earlier.is_none() && self.unit.as_ref().is_some_and(Unit::is_bytes_per_op)
+    }
+
+    pub(crate) fn has_only_short_forks(&self) -> bool {
+        self.stage == Some(Stage::Screen)
     }
 
     /// Whether its sides ran different versions of the benchmark.

@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::evidence::Evidence;
 use super::row::Comparison;
 use super::values::{Significance, Verdict};
-use super::{backstop, stopping};
+use super::{backstop, screen, stopping};
 use crate::model::{Note, NoteCode, StoppingRule};
 use crate::parallel;
 use crate::policy::{Correction, FailOn, Limit, Options};
@@ -38,26 +38,34 @@ pub(super) fn decide(family: &mut [&mut Draft], rule: Option<&StoppingRule>, opt
 }
 
 fn decide_row(
-    Draft { row, evidence, may_be_missing, .. }: &mut Draft,
+    Draft { row, evidence, may_be_missing, rule: rule_of_shard, .. }: &mut Draft,
     rule: Option<&StoppingRule>,
     options: &Options,
 ) {
+    let rule = rule.map(|rule| rule_of_shard.as_deref().unwrap_or(rule));
     if let Some(evidence) = evidence {
         if let Some(rule) = rule {
             stopping::adjust_for_looks(evidence, row.forks(), rule, options.test);
         }
         (row.welch, row.pooled, row.basis) = (Some(evidence.welch), evidence.pooled, evidence.basis);
     }
-    if row.verdict == Verdict::Untested && row.better.is_some() {
-        row.verdict = of_measured_row(row, evidence.as_ref(), rule, options);
-    }
+    let is_measured = row.verdict == Verdict::Untested && row.better.is_some();
+    let is_screened = is_measured && row.has_only_short_forks();
     let is_other_benchmark = row.ran_other_benchmarks();
-    let is_excused = *may_be_missing && row.verdict == Verdict::Missing;
-    row.fails = row.better.is_some() && is_failing(row.verdict, options) && !is_excused;
-    row.undecided = rule.is_some_and(|rule| stopping::needs_more_rounds(row, evidence.as_ref(), rule));
-    // A row that fails by `--fail-on inconclusive` stays undecided, and so is never cleared.
-    if rule.is_some() && row.verdict == Verdict::Inconclusive && !row.undecided && !is_other_benchmark {
-        row.verdict = Verdict::Cleared;
+    if is_screened {
+        let tested = of_test(row, evidence.as_ref(), rule, options);
+        screen::decide(row, tested, evidence.as_ref(), rule.map_or(0, |rule| rule.max_forks), options);
+    } else {
+        if is_measured {
+            row.verdict = of_measured_row(row, evidence.as_ref(), rule, options);
+        }
+        let is_excused = *may_be_missing && row.verdict == Verdict::Missing;
+        row.fails = row.better.is_some() && is_failing(row.verdict, options) && !is_excused;
+        row.undecided = rule.is_some_and(|rule| stopping::needs_more_rounds(row, evidence.as_ref(), rule));
+        // A row that fails by `--fail-on inconclusive` stays undecided, and so is never cleared.
+        if rule.is_some() && row.verdict == Verdict::Inconclusive && !row.undecided && !is_other_benchmark {
+            row.verdict = Verdict::Cleared;
+        }
     }
     // Less work in the benchmark may hide a slowdown in the code, and no number of forks would tell.
     if is_other_benchmark && matches!(row.verdict, Verdict::Ok | Verdict::Improved) {
@@ -89,12 +97,9 @@ fn of_measured_row(
     rule: Option<&StoppingRule>,
     options: &Options,
 ) -> Verdict {
-    if row.is_within_a_byte() {
-        return Verdict::Ok;
-    }
-    let verdict =
-        evidence.map_or(Verdict::Untested, |evidence| of_evidence(evidence, row.limit, rule, options));
+    let verdict = of_test(row, evidence, rule, options);
     if verdict != Verdict::Regressed
+        && !row.is_within_a_byte()
         && let Some(reason) = backstop::gross_regression(row)
     {
         row.notes.push(reason);
@@ -104,6 +109,19 @@ fn of_measured_row(
         row.notes.push(why_only_suspect(row, rule, options));
     }
     verdict
+}
+
+/// The verdict of such a row by its test alone.
+fn of_test(
+    row: &Comparison,
+    evidence: Option<&Evidence>,
+    rule: Option<&StoppingRule>,
+    options: &Options,
+) -> Verdict {
+    if row.is_within_a_byte() {
+        return Verdict::Ok;
+    }
+    evidence.map_or(Verdict::Untested, |evidence| of_evidence(evidence, row.limit, rule, options))
 }
 
 /// The verdict that evidence gives by itself, once its p has been adjusted.

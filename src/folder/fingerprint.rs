@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Aspect {
+    Commits,
     Sides,
     Classes,
     Builds,
@@ -35,6 +36,7 @@ impl Fingerprint {
     pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let aspects = self.0.keys().chain(other.0.keys());
         Some(match aspects.filter(|aspect| self.0.get(aspect) != other.0.get(aspect)).min()? {
+            Aspect::Commits => "other commits, or other uncommitted files",
             Aspect::Sides => "other variants",
             Aspect::Classes => "other code in its jars, or on their Class-Path",
             Aspect::Builds => "other files in its checkouts, or other settings in their builds",

@@ -5,7 +5,7 @@
 
 use super::manifest::{Case, Manifest};
 use super::version::BaseRuns;
-use crate::model::{Entry, Identity, Note, NoteCode, Results, Section, StoppingRule};
+use crate::model::{Entry, Identity, Note, NoteCode, Results, Section, Stage, StoppingRule};
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const OTHER_BENCHMARK: &str =
 
 /// One side's forks of one case, oldest first. One start of JMH gives several results where it runs
 /// all the values of a parameter.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Series {
     entries: Vec<Entry>,
     /// How many forks of each result completed.
@@ -51,6 +51,18 @@ impl Series {
     }
 }
 
+/// The sides that have a case, each with its series.
+type Sides = Vec<(usize, Series)>;
+
+/// Those that have not failed, each with its number of forks.
+fn alive(sides: &Sides) -> impl Iterator<Item = (usize, usize)> {
+    sides.iter().filter(|(_, series)| !series.is_lost()).map(|(side, series)| (*side, series.rounds()))
+}
+
+fn whole_rounds(sides: &Sides) -> Option<usize> {
+    alive(sides).map(|(_, forks)| forks).min()
+}
+
 /// Where a side's entries go among the inputs of `compare`.
 struct Destination {
     input: usize,
@@ -58,8 +70,12 @@ struct Destination {
 }
 
 pub(crate) struct Forks {
-    /// For each case, the sides that have it, each with its series.
-    cases: Vec<Vec<(usize, Series)>>,
+    /// For each case, the forks of the stage that it has come to.
+    cases: Vec<Sides>,
+    /// The same of its screen, once it is being confirmed.
+    screens: Vec<Sides>,
+    /// For each case.
+    stages: Vec<Stage>,
     /// For each case.
     base_runs: Vec<Option<BaseRuns>>,
     /// By case and side, the change that a probe ran into.
@@ -88,7 +104,9 @@ impl Forks {
         });
         Self {
             reached: reached.collect(),
-            cases: cases.collect(),
+            cases: cases.clone().collect(),
+            screens: cases.collect(),
+            stages: manifest.cases.iter().map(|case| case.stage).collect(),
             base_runs: manifest.cases.iter().map(|case| case.base_runs).collect(),
             base: labels.get_index_of(manifest.baseline.as_str()).unwrap_or_default(),
             destinations: destinations.collect(),
@@ -101,24 +119,66 @@ impl Forks {
         0..self.cases.len()
     }
 
+    pub fn stage(&self, case: usize) -> Stage {
+        self.stages[case]
+    }
+
+    /// Adds forks or failures to the stage that the case has come to.
     pub fn add(&mut self, case: usize, side: usize, entries: impl IntoIterator<Item = Entry>) {
-        if let Some((_, series)) = self.cases[case].iter_mut().find(|(other, _)| *other == side) {
+        self.add_to_stage(self.stages[case], case, side, entries);
+    }
+
+    pub(super) fn add_to_stage(
+        &mut self,
+        stage: Stage,
+        case: usize,
+        side: usize,
+        entries: impl IntoIterator<Item = Entry>,
+    ) {
+        let sides = if stage == self.stages[case] { &mut self.cases[case] } else { &mut self.screens[case] };
+        if let Some((_, series)) = sides.iter_mut().find(|(other, _)| *other == side) {
             let condition = &self.destinations[side].condition;
-            entries
-                .into_iter()
-                .for_each(|entry| series.add(Entry { section: 0, condition: condition.clone(), ..entry }));
+            for entry in entries {
+                series.add(Entry { section: 0, condition: condition.clone(), ..entry });
+            }
         }
     }
 
-    /// The sides of a case that have not failed, each with its number of forks.
+    /// Ends the screen of a case. Of its forks, only the failures still count.
+    #[cfg(feature = "cli")]
+    pub fn begin_confirming(&mut self, case: usize) {
+        std::mem::swap(&mut self.cases[case], &mut self.screens[case]);
+        self.stages[case] = Stage::Confirm;
+        for (side, series) in self.screens[case].clone() {
+            self.add(case, side, series.entries.into_iter().filter(|entry| entry.failure.is_some()));
+        }
+    }
+
+    /// The sides of a case that have not failed, each with its number of forks in the present stage.
+    #[cfg(feature = "cli")]
     pub fn alive(&self, case: usize) -> impl Iterator<Item = (usize, usize)> {
-        let alive = self.cases[case].iter().filter(|(_, series)| !series.is_lost());
-        alive.map(|(side, series)| (*side, series.rounds()))
+        alive(&self.cases[case])
     }
 
     /// How many rounds all of them have; `None` where all have failed, or the case is not measured.
     pub fn rounds(&self, case: usize) -> Option<usize> {
-        self.alive(case).map(|(_, forks)| forks).min()
+        whole_rounds(&self.cases[case])
+    }
+
+    /// Whether a case is to be measured, and has no whole round in any stage.
+    #[cfg(feature = "cli")]
+    pub fn is_unreached(&self, case: usize) -> bool {
+        whole_rounds(self.judged(case).1) == Some(0)
+    }
+
+    /// The forks that a case is judged by. Until it has a confirming round, those are its screen's.
+    fn judged(&self, case: usize) -> (Stage, &Sides) {
+        let has_failed = self.cases[case].iter().any(|(_, series)| series.is_lost());
+        if self.rounds(case) == Some(0) && whole_rounds(&self.screens[case]) > Some(0) && !has_failed {
+            (Stage::Screen, &self.screens[case])
+        } else {
+            (self.stages[case], &self.cases[case])
+        }
     }
 
     /// An input for each label, with the forks of these cases. Those of an interrupted round have no
@@ -132,9 +192,10 @@ impl Forks {
         let mut inputs: Vec<Results> =
             self.labels.iter().map(|label| empty.clone().labelled(label)).collect();
         for case in cases {
-            let whole_rounds = self.rounds(case).unwrap_or(usize::MAX);
+            let (stage, sides) = self.judged(case);
+            let whole_rounds = whole_rounds(sides).unwrap_or(usize::MAX);
             let mended = self.mended(case);
-            for (side, series) in &self.cases[case] {
+            for (side, series) in sides {
                 let input = self.destinations[*side].input;
                 let kept = series
                     .entries
@@ -154,7 +215,7 @@ impl Forks {
                     };
                     let notes = entry.notes.iter().cloned().chain(note).collect();
                     let reached = self.reached.get(&(case, *side)).cloned();
-                    inputs[input].entries.push(Entry { notes, reached, ..entry.clone() });
+                    inputs[input].entries.push(Entry { notes, reached, stage: Some(stage), ..entry.clone() });
                 }
             }
         }

@@ -4,12 +4,13 @@
 //! versions meant, so one set of types reads them all.
 
 use super::fingerprint::Fingerprint;
+use super::shard::{Shard, Sharing};
 use super::turn::Turn;
 use super::version::BaseRuns;
 use crate::error::{Error, Result};
 use crate::group::OrderedSet;
 use crate::jvm::Side;
-use crate::model::{Changes, Entry, Environment, Identity, Nmt, Origin, Selection, StoppingRule};
+use crate::model::{Changes, Entry, Environment, Identity, Nmt, Origin, Selection, Stage, StoppingRule};
 use crate::policy::{By, Config, Options};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -61,6 +62,12 @@ pub(crate) struct Case {
     /// Why it may be affected although no probe showed that, as a clause that follows "because".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
+    /// The stage that it has come to. One that is being confirmed keeps the forks of its screen.
+    #[serde(default, skip_serializing_if = "Stage::is_own")]
+    pub stage: Stage,
+    /// The most seconds that a confirming fork took to become steady, where one was watched for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds_to_warm_up: Option<u32>,
 }
 
 /// Why a case of the plan was not measured.
@@ -71,6 +78,8 @@ pub(crate) enum Omission {
     NotReached,
     /// It runs none of the code in which the sides differ.
     Unaffected,
+    /// Another shard measures it.
+    OtherShard,
 }
 
 impl Case {
@@ -78,9 +87,14 @@ impl Case {
         self.not_measured == Some(Omission::Unaffected)
     }
 
+    /// Whether the run is to measure it, be that done or not.
+    pub fn is_selected(&self) -> bool {
+        matches!(self.not_measured, None | Some(Omission::NotReached))
+    }
+
     #[cfg(feature = "cli")]
-    pub fn has_been_probed(&self) -> bool {
-        self.is_unaffected() || !self.reached.is_empty() || self.doubt.is_some()
+    pub fn needs_probing(&self) -> bool {
+        self.is_selected() && self.reached.is_empty() && self.doubt.is_none()
     }
 
     /// Whether `result` is one of the results that the identity `case` stands for.
@@ -145,6 +159,9 @@ pub(crate) struct Manifest {
     pub has_common_blackhole: bool,
     pub stopping: StoppingRule,
     pub options: Config,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Sharing>,
+    /// All of the suite's, even in a shard.
     pub cases: Vec<Case>,
     /// `None` unless every case has been found to be affected or not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -193,17 +210,23 @@ impl Manifest {
             && limits[0] >= StoppingRule::FEWEST_FORKS
             && limits.is_sorted_by(|earlier, later| earlier < later)
             && self.stopping.comparisons > 0
+            && self.shard.as_ref().is_none_or(|sharing| sharing.shard.is_valid())
     }
 
-    /// The indices of the cases that are not left out as unaffected.
+    /// The indices of the cases that are neither unaffected nor another shard's.
     pub fn selected_cases(&self) -> impl Iterator<Item = usize> {
-        (0..self.cases.len()).filter(|&case| !self.cases[case].is_unaffected())
+        (0..self.cases.len()).filter(|&case| self.cases[case].is_selected())
+    }
+
+    /// Its place, if other shards have a part of the suite.
+    pub fn one_of_several(&self) -> Option<Shard> {
+        self.shard.as_ref().map(|sharing| sharing.shard).filter(|shard| shard.count > 1)
     }
 
     pub fn selection(&self) -> Option<Selection> {
         let unaffected = self.cases.iter().filter(|case| case.is_unaffected()).map(|case| case.id.clone());
         let (changes, unaffected) = (self.changes.clone()?, Vec::from_iter(unaffected));
-        Some(Selection { changes, selected: self.cases.len() - unaffected.len(), unaffected })
+        Some(Selection { changes, selected: self.selected_cases().count(), unaffected })
     }
 
     /// The variants' labels, each once.

@@ -10,6 +10,11 @@ mod fingerprint;
 mod forks;
 mod manifest;
 mod notes;
+#[cfg(feature = "cli")]
+mod search;
+mod shard;
+#[cfg(feature = "cli")]
+pub(crate) mod shards;
 mod turn;
 mod version;
 #[cfg(feature = "cli")]
@@ -21,6 +26,7 @@ pub(crate) use manifest::{Manifest, Omission};
 pub(crate) use {
     fingerprint::{Aspect, Fingerprint},
     manifest::{Case, Failure, Fallback, VERSION, is_label, is_label_char, told_apart_by},
+    shard::{Shard, Sharing},
     turn::Turn,
     version::{BaseRuns, BenchmarkVersions},
     writer::{Destination, FinishedFork, FolderWriter},
@@ -29,7 +35,7 @@ pub(crate) use {
 use crate::compare::{Report, compare};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{OrderedMap, group_by};
-use crate::model::{Entry, Results};
+use crate::model::{Entry, Results, Stage};
 use crate::policy::Options;
 use crate::read::{RUN_KEY, RUN_MANIFEST, Reader};
 use forks::CaseIndex;
@@ -37,6 +43,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const LOGS: &str = "logs";
+
+/// Where the short forks of a screen are kept, apart from those that can fail the gate.
+const SCREEN: &str = "screen";
 
 /// The largest manifest, in MiB. That is room for some 50,000 cases.
 const LARGEST_MANIFEST: u64 = 16;
@@ -72,8 +81,16 @@ impl RunFolder {
     }
 
     /// The results of each variant. They remember their rounds, so [`compare`] pairs their forks.
+    /// It is an error if the run is one of several shards, since it then lacks a part of the suite.
     pub fn results(&self) -> Result<Vec<Results>> {
+        self.check_is_whole()?;
         self.inputs(true)
+    }
+
+    pub(crate) fn check_is_whole(&self) -> Result<()> {
+        let Some(shard) = self.manifest.one_of_several() else { return Ok(()) };
+        Err(Error::usage(format!("is only {shard}; give all the shards to `jmhstat gate`"))
+            .in_file(self.path.display()))
     }
 
     /// The verdicts on the run, by its own options.
@@ -101,7 +118,8 @@ impl RunFolder {
         let forks = self.forks(with_profiles)?;
         let mut inputs = forks.inputs(forks.cases());
         let selection = self.manifest.selection();
-        let needs_no_forks = selection.as_ref().is_some_and(|selection| selection.selected == 0);
+        let needs_no_forks = self.manifest.selected_cases().next().is_none()
+            && (selection.is_some() || self.manifest.shard.is_some());
         if !needs_no_forks && inputs.iter().all(|input| input.entries.is_empty()) {
             let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
@@ -122,14 +140,25 @@ impl RunFolder {
     pub(crate) fn forks(&self, with_profiles: bool) -> Result<Forks> {
         let (mut forks, index) = (Forks::new(&self.manifest), CaseIndex::new(&self.manifest));
         for side in 0..self.manifest.sides.len() {
-            for entry in self.entries(side, with_profiles)? {
-                let Some(case) = index.find(side, &entry.id) else {
-                    let cause = format!("{} is not among the run's benchmarks", entry.id);
-                    return Err(
-                        Error::new(ErrorKind::Malformed, cause).in_file(self.results_file(side).display())
-                    );
-                };
-                forks.add(case, side, [entry]);
+            let failures = self.manifest.failures.iter().filter(|failure| failure.side == side);
+            // A failure counts in whichever stage its case has come to.
+            let sources = [
+                (Stage::Screen, entries_if_any(&self.results_file(side, Stage::Screen))?),
+                (Stage::Own, self.long_forks(side, with_profiles)?),
+                (Stage::Own, failures.map(manifest::Failure::entry).collect()),
+            ];
+            for (stage, entries) in sources {
+                for entry in entries {
+                    let case = index.find(side, &entry.id).ok_or_else(|| {
+                        let cause = format!("{} is not among the run's benchmarks", entry.id);
+                        Error::new(ErrorKind::Malformed, cause)
+                            .in_file(self.results_file(side, stage).display())
+                    })?;
+                    match stage {
+                        Stage::Screen => forks.add_to_stage(stage, case, side, [entry]),
+                        _ => forks.add(case, side, [entry]),
+                    }
+                }
             }
         }
         // Of a finished run, what is absent was lost, and must not shrink the gate.
@@ -140,11 +169,11 @@ impl RunFolder {
         Ok(forks)
     }
 
-    /// One side's forks in the order in which they ran, and then its failures.
-    fn entries(&self, side: usize, with_profiles: bool) -> Result<Vec<Entry>> {
-        let mut entries = entries_if_any(&self.results_file(side))?;
+    /// One side's forks but those of a screen, in the order in which they ran.
+    fn long_forks(&self, side: usize, with_profiles: bool) -> Result<Vec<Entry>> {
+        let mut entries = entries_if_any(&self.results_file(side, Stage::Own))?;
         if with_profiles && self.manifest.jmh_args.iter().any(|argument| argument.contains("-prof")) {
-            let logged = entries_if_any(&self.log_file(side))?;
+            let logged = entries_if_any(&self.log_file(side, Stage::Own))?;
             let mut logged: OrderedMap<_, _> = group_by(logged, |entry| entry.id.clone())
                 .into_iter()
                 .map(|(id, forks)| (id, forks.into_iter()))
@@ -159,17 +188,17 @@ impl RunFolder {
                 );
             }
         }
-        let failures = self.manifest.failures.iter().filter(|failure| failure.side == side);
-        entries.extend(failures.map(manifest::Failure::entry));
         Ok(entries)
     }
 
-    fn results_file(&self, side: usize) -> PathBuf {
-        self.path.join(format!("{}.json", self.manifest.sides[side].name()))
+    fn results_file(&self, side: usize, stage: Stage) -> PathBuf {
+        let directory = if stage == Stage::Screen { self.path.join(SCREEN) } else { self.path.clone() };
+        directory.join(format!("{}.json", self.manifest.sides[side].name()))
     }
 
-    fn log_file(&self, side: usize) -> PathBuf {
-        self.path.join(LOGS).join(format!("{}.log", self.manifest.sides[side].name()))
+    fn log_file(&self, side: usize, stage: Stage) -> PathBuf {
+        let directory = self.path.join(if stage == Stage::Screen { SCREEN } else { LOGS });
+        directory.join(format!("{}.log", self.manifest.sides[side].name()))
     }
 }
 

@@ -21,6 +21,11 @@ pub(super) fn on(manifest: &Manifest) -> Vec<Note> {
                        a longer @Timeout or -to avoids that";
         notes.push(Note::new(NoteCode::Interrupted, message).about(names(&interrupted)));
     }
+    notes.extend(manifest.one_of_several().map(|shard| {
+        let message =
+            format!("this is only {shard}, and `jmhstat gate` on all the shards gives the suite's verdict");
+        Note::new(NoteCode::Shard, message)
+    }));
     if manifest.has_common_blackhole {
         let message = "JMH would have used compiler blackholes on only some sides, so none had them; \
                        -Djmh.blackhole.mode in a variant's flags overrides that";
@@ -64,12 +69,19 @@ fn on_doubts(manifest: &Manifest) -> impl Iterator<Item = Note> {
     let in_doubt = manifest.cases.iter().filter(|case| case.reached.is_empty() && case.sides.len() > 1);
     group_by(in_doubt, |case| case.doubt.as_ref()).into_iter().filter_map(|(reason, cases)| {
         let reason = reason?;
-        Some(if cases.len() == manifest.cases.len() {
-            Note::new(NoteCode::AffectedInDoubt, format!("no benchmark could be left out, because {reason}"))
-        } else {
-            Note::new(NoteCode::AffectedInDoubt, format!("it could not be left out, because {reason}"))
-                .about(names(&cases))
-        })
+        Some(
+            if cases.len() == manifest.selected_cases().count()
+                && !manifest.cases.iter().any(Case::is_unaffected)
+            {
+                Note::new(
+                    NoteCode::AffectedInDoubt,
+                    format!("no benchmark could be left out, because {reason}"),
+                )
+            } else {
+                Note::new(NoteCode::AffectedInDoubt, format!("it could not be left out, because {reason}"))
+                    .about(names(&cases))
+            },
+        )
     })
 }
 

@@ -3,11 +3,13 @@
 //! Every file but the logs is replaced atomically. The files of a round are all written out before the
 //! first is moved into place, and a round that was still cut in two is completed when the run resumes.
 
+use super::forks::Forks;
 use super::manifest::{Failure, Fallback, Manifest, Omission};
-use super::{LOGS, RunFolder, read_at_most};
+use super::{RunFolder, read_at_most};
 use crate::digest::digest;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Staged, create_ignored_folder};
+use crate::model::Stage;
 use crate::read::RUN_MANIFEST;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -16,6 +18,9 @@ use std::path::{Path, PathBuf};
 
 /// Where the files of running forks lie. Whatever a killed run left there is removed.
 const SCRATCH: &str = ".scratch";
+
+/// The file that a run holds a lock on.
+const LOCK: &str = ".lock";
 
 /// Where profilers leave their files.
 const PROFILES: &str = "profiles";
@@ -88,7 +93,6 @@ impl FolderWriter {
         let writer = Self { folder: RunFolder { path: path.to_owned(), manifest }, _lock: lock };
         writer.save_manifest()?;
         writer.remove_scratch();
-        fs::create_dir_all(path.join(LOGS)).map_err(Error::io(path))?;
         Ok(writer)
     }
 
@@ -112,7 +116,9 @@ impl FolderWriter {
         let _ = fs::remove_dir_all(self.scratch());
     }
 
-    pub fn save_round(&mut self, case: usize, forks: &[FinishedFork]) -> Result<()> {
+    pub fn save_round(&mut self, case: usize, stage: Stage, forks: &[FinishedFork]) -> Result<()> {
+        let log = self.folder.log_file(0, stage);
+        log.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::io(&log))?;
         let mut files = Vec::new();
         if forks.iter().any(|fork| fork.was_interrupted || !fork.failures.is_empty()) {
             self.folder.manifest.cases[case].was_interrupted |= forks.iter().any(|fork| fork.was_interrupted);
@@ -120,10 +126,10 @@ impl FolderWriter {
             files.push(self.staged_manifest()?);
         }
         for fork in forks.iter().filter(|fork| !fork.records.is_empty()) {
-            files.push(with_more_records(&self.folder.results_file(fork.side), &fork.records)?);
+            files.push(with_more_records(&self.folder.results_file(fork.side, stage), &fork.records)?);
         }
         for fork in forks {
-            let path = self.folder.log_file(fork.side);
+            let path = self.folder.log_file(fork.side, stage);
             let log = File::options().append(true).create(true).open(&path);
             log.and_then(|mut log| std::io::copy(&mut File::open(&fork.log)?, &mut log))
                 .map_err(Error::io(&path))?;
@@ -136,8 +142,12 @@ impl FolderWriter {
         self.save_manifest()
     }
 
-    pub fn set_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()> {
-        self.folder.manifest.stopping.rounds_in_time = rounds;
+    /// Stores the rule by which `forks` are judged, and the stage of each case.
+    pub fn save_terms(&mut self, forks: &Forks) -> Result<()> {
+        self.folder.manifest.stopping = forks.rule.clone();
+        for (index, case) in self.folder.manifest.cases.iter_mut().enumerate() {
+            case.stage = forks.stage(index);
+        }
         self.save_manifest()
     }
 
@@ -170,16 +180,27 @@ impl Drop for FolderWriter {
 
 impl RunFolder {
     pub(crate) fn has_forks(&self) -> bool {
-        !self.manifest.failures.is_empty()
-            || (0..self.manifest.sides.len()).any(|side| self.results_file(side).exists())
+        !self.manifest.failures.is_empty() || self.results_files().any(|file| file.exists())
+    }
+
+    fn results_files(&self) -> impl Iterator<Item = PathBuf> {
+        let sides = 0..self.manifest.sides.len();
+        sides.flat_map(|side| [Stage::Own, Stage::Screen].map(|stage| self.results_file(side, stage)))
+    }
+
+    /// Whether `file` lies in the folder of a run that was measured here, somewhere below `root`.
+    pub(crate) fn is_around(root: &Path, file: &Path) -> bool {
+        let mut folders = file.ancestors().skip(1).map(|folder| root.join(folder));
+        folders.any(|folder| {
+            folder != root && folder.join(LOCK).is_file() && folder.join(RUN_MANIFEST).is_file()
+        })
     }
 
     /// Whether `file` is, or would become, one of the files that hold this run.
     pub(crate) fn keeps_data_in(&self, file: &Path) -> bool {
-        let results = (0..self.manifest.sides.len()).map(|side| self.results_file(side));
         // Some file systems take no notice of case.
         let wanted = resolved(file);
-        results
+        self.results_files()
             .chain([self.path.join(RUN_MANIFEST)])
             .any(|kept| resolved(&kept).as_os_str().eq_ignore_ascii_case(&wanted))
     }
@@ -206,7 +227,7 @@ fn has_visible_files(directory: &Path) -> Result<bool> {
 
 fn lock(folder: &Path) -> Result<File> {
     let file =
-        File::options().append(true).create(true).open(folder.join(".lock")).map_err(Error::io(folder))?;
+        File::options().append(true).create(true).open(folder.join(LOCK)).map_err(Error::io(folder))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {

@@ -17,8 +17,8 @@ pub(crate) struct WorkingTree<'a> {
     pub repository: &'a Repository,
     /// The files and folders that jmhstat itself writes, as canonical paths.
     pub outputs: &'a [PathBuf],
-    /// Tells, of the root and a file within it, whether a build wrote that file.
-    pub is_build_output: fn(&Path, &Path) -> bool,
+    /// Tells, of the root and a file within it, whether a build or an earlier run wrote that file.
+    pub is_output: fn(&Path, &Path) -> bool,
 }
 
 impl WorkingTree<'_> {
@@ -59,7 +59,7 @@ impl WorkingTree<'_> {
         let root = self.repository.root.canonicalize().map_err(Error::io(&self.repository.root))?;
         let mut files = self.repository.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
         files.retain(|file| {
-            !(self.is_build_output)(&root, file)
+            !(self.is_output)(&root, file)
                 && !self.outputs.iter().any(|output| root.join(file).starts_with(output))
         });
         Ok(files)

@@ -92,6 +92,11 @@ impl Arguments {
         Ok(())
     }
 
+    /// Whether they say how long a fork warms up or measures.
+    pub fn have_lengths(&self) -> bool {
+        [self.warmup, self.measurement] != [PhaseSettings::default(); 2]
+    }
+
     /// These arguments, with whatever they leave open taken from the `settings` and JVM `flags` of a build.
     pub fn over_build(&self, settings: &[String], flags: &[String]) -> Result<Self> {
         let built = Self::parse(settings)

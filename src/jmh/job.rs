@@ -111,6 +111,12 @@ impl Job {
         if self.is_single_shot { Duration::ZERO } else { self.timing.total() }
     }
 
+    /// Gives the fork these lengths, whatever its annotations and the user's arguments say.
+    pub fn set_timing(&mut self, timing: Timing) {
+        self.timing = timing;
+        self.timing_arguments = timing::arguments(timing.warmup.into(), timing.measurement.into());
+    }
+
     /// Makes the measurement one iteration of this length. Single shots stay as they are.
     pub fn measure_once_for(&mut self, time: Duration) {
         if !self.is_single_shot {

@@ -20,6 +20,12 @@ impl Phase {
         self.time.saturating_mul(self.iterations)
     }
 
+    /// As few of its iterations as last `time` together, or all of them if they last less.
+    pub fn until(self, time: Duration) -> Self {
+        let needed = time.as_micros().div_ceil(self.time.as_micros().max(1));
+        Self { iterations: needed.min(self.iterations.into()) as u32, ..self }
+    }
+
     /// The same phase in iterations of one turn each. It is never shorter in all.
     fn cut(self, turn: Duration) -> Self {
         Self { iterations: self.total().as_micros().div_ceil(turn.as_micros()) as u32, time: turn }

@@ -1,10 +1,16 @@
 //! Estimates how long a round of each case takes: from the plan before it starts, and from the clock afterwards.
 
+use super::lengths::{self, Lengths};
 use super::plan::Plan;
+use super::steady::SHORTEST_CONFIRMATION;
+use crate::model::Stage;
 use std::time::Duration;
 
 /// About how long JMH takes to start and to end a fork.
 const COST_OF_A_FORK: Duration = Duration::from_millis(800);
+
+/// About how long a fork of a screen warms up and measures.
+const FORK_OF_A_SCREEN: Duration = Duration::from_millis(1400);
 
 /// A round that has taken this many times as long as expected, and as any before it, is taken to hang.
 const ROUNDS_UNTIL_HUNG: u32 = 4;
@@ -14,6 +20,7 @@ const ROUNDS_UNTIL_HUNG: u32 = 4;
 const ROUNDS_TO_EXPLAIN: u32 = 2;
 const TIME_TO_RECORD: Duration = Duration::from_secs(30);
 
+/// The pace of the rounds of one stage.
 pub(super) struct Pace {
     /// For each case, how long a round should take by its settings, and how long its last one took.
     planned: Vec<Duration>,
@@ -24,10 +31,19 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub fn of(plan: &Plan) -> Self {
-        let rounds = plan.jobs.iter().map(|jobs| {
+    pub fn of(plan: &Plan, stage: Stage) -> Self {
+        let rounds = plan.jobs.iter().enumerate().map(|(case, jobs)| {
+            // Only forks that take short turns end early.
+            let steady_after = match stage {
+                Stage::Screen => FORK_OF_A_SCREEN,
+                Stage::Confirm if plan.first_stage(case, Lengths::Screen) == Stage::Screen => {
+                    SHORTEST_CONFIRMATION.iter().sum()
+                }
+                _ => Duration::MAX,
+            };
             let forks = jobs.values().map(|job| {
-                job.expected_time().saturating_add(COST_OF_A_FORK).saturating_mul(job.results as u32)
+                let time = lengths::limited(job, stage).expected_time().min(steady_after);
+                time.saturating_add(COST_OF_A_FORK).saturating_mul(job.results as u32)
             });
             forks.fold(Duration::ZERO, Duration::saturating_add)
         });

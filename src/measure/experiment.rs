@@ -1,5 +1,6 @@
 //! One comparison of sides, from its plan to its last round.
 
+use super::lengths::{self, LONGEST_UNSCREENED_RUN, Lengths};
 use super::live::LiveSource;
 use super::plan::Plan;
 use super::progress::Progress;
@@ -12,6 +13,7 @@ use crate::compare::Report;
 use crate::error::{Error, Result};
 use crate::folder::{Case, Destination, FolderWriter, RunFolder};
 use crate::jmh::Job;
+use crate::jmh::timing::{Phase, Timing};
 use crate::jvm::{EditedFiles, Jdk};
 use crate::model::{Entry, Identity, Results, words::counted};
 use crate::policy::Config;
@@ -24,6 +26,7 @@ pub(crate) struct Experiment<'s> {
     source: LiveSource<'s>,
     /// `None` where every case is to be measured.
     edited: Option<EditedFiles>,
+    fails_fast: bool,
 }
 
 /// A fork that plays no part in any verdict, such as one that is profiled.
@@ -64,17 +67,37 @@ impl<'s> Experiment<'s> {
         let runner = RoundRunner::new(plan, writer, stop, progress);
         // Each of the earlier results needs a present one.
         let edited = (!request.measures_all && earlier.is_empty()).then(|| request.edited.clone());
-        Ok(Self { scheduler, source: LiveSource::new(runner, request.explains), edited })
+        Ok(Self {
+            scheduler,
+            source: LiveSource::new(runner, request.explains),
+            edited,
+            fails_fast: request.fails_fast,
+        })
     }
 
-    /// Leaves out the cases that run none of the change, unless that has been done. No round may have been added.
+    /// Leaves out the cases that run none of the change, and chooses the lengths of the others' forks, unless that has
+    /// been done. No round may have been added.
     pub fn select(&mut self) -> Result<()> {
         let RoundRunner { plan, writer, stop, progress, .. } = &mut self.source.runner;
         if let Some(edited) = self.edited.as_ref().filter(|_| writer.folder.manifest.changes.is_none()) {
             select(plan, writer, edited, stop, *progress)?;
             self.scheduler = scheduler_of(&writer.folder)?;
         }
+        if plan.lengths == Lengths::Auto && !writer.folder.has_forks() {
+            let longest = stop.time_left().unwrap_or(Duration::MAX).min(LONGEST_UNSCREENED_RUN);
+            self.use_lengths(Lengths::Own)?;
+            if self.outlook()?.time[0] > longest {
+                self.use_lengths(Lengths::Screen)?;
+            }
+        }
         Ok(())
+    }
+
+    fn use_lengths(&mut self, lengths: Lengths) -> Result<()> {
+        let RoundRunner { plan, writer, .. } = &mut self.source.runner;
+        plan.set_stages(&mut writer.folder.manifest, lengths);
+        self.scheduler = scheduler_of(&writer.folder)?;
+        writer.save_manifest()
     }
 
     /// The cases that are still open, and how long they may take.
@@ -86,19 +109,25 @@ impl<'s> Experiment<'s> {
     pub fn run_to_verdicts(&mut self) -> Result<bool> {
         self.select()?;
         self.announce()?;
+        self.scheduler.fails_fast = self.fails_fast;
         let is_complete = self.scheduler.run(&mut self.source)?;
         let is_interrupted = self.source.runner.stop.is_interrupted();
+        let has_failed_fast = self.fails_fast && !self.scheduler.failed.is_empty();
         if !is_complete {
-            self.say(if is_interrupted { "interrupted" } else { "stopped at the time limit" });
+            self.say(match (is_interrupted, has_failed_fast) {
+                (true, _) => "interrupted",
+                (_, true) => "stopped at the first failure",
+                _ => "stopped at the time limit",
+            });
         }
         // A time limit is a limit like that on forks, once every benchmark has been looked at and none hangs.
         let is_finished = is_complete
-            || (!is_interrupted && !self.source.has_hung && self.scheduler.has_looked_at_all()?);
+            || (!is_interrupted
+                && !has_failed_fast
+                && !self.source.has_hung
+                && self.scheduler.has_looked_at_all()?);
         let forks = &self.scheduler.forks;
-        self.source
-            .runner
-            .writer
-            .end(is_finished, forks.cases().filter(|&case| forks.rounds(case) == Some(0)))?;
+        self.source.runner.writer.end(is_finished, forks.cases().filter(|&case| forks.is_unreached(case)))?;
         Ok(is_complete)
     }
 
@@ -119,7 +148,7 @@ impl<'s> Experiment<'s> {
     /// Measures one more round of a case, whatever its verdict and the limit on forks. Returns false if
     /// Ctrl-C or the time limit ended it.
     pub fn add_round(&mut self, case: usize) -> Result<bool> {
-        Ok(self.scheduler.add_round(case, &mut self.source)?.is_some())
+        self.scheduler.add_round(case, &mut self.source)
     }
 
     /// The rows of one case, from the rounds that it has so far. It must have at least one.
@@ -149,7 +178,16 @@ impl<'s> Experiment<'s> {
         extra: &ExtraFork,
     ) -> Result<Option<Vec<Entry>>> {
         let (case, job) = self.job(result, side)?;
-        let mut job = job.clone();
+        let Case { stage, seconds_to_warm_up, .. } = self.folder().manifest.cases[case];
+        let mut job = lengths::limited(job, stage);
+        if let Some(iterations) =
+            seconds_to_warm_up.filter(|&seconds| u64::from(seconds) < job.timing.warmup.total().as_secs())
+        {
+            job.set_timing(Timing {
+                warmup: Phase { iterations, time: Duration::from_secs(1) },
+                ..job.timing
+            });
+        }
         job.add_flags(&extra.jvm_flags);
         job.profilers.clone_from(&extra.profilers);
         job.measure_once_for(extra.measurement);

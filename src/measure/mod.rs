@@ -4,7 +4,8 @@
 //!
 //! 1. The user's [`Request`] becomes a [plan]: the cases, and a job for each on each side.
 //! 2. Where the sides differ only in their classes, [`select`] leaves out the cases that run none of the change.
-//! 3. The [scheduler](schedule) says which case gets the next round, and when all are settled.
+//! 3. The [scheduler](schedule) says which case gets the next round, and when all are settled. In a large
+//!    suite, a case is first screened with forks of short [`lengths`].
 //! 4. [`round`] measures that round, letting the sides' forks take [turns], and saves it in the run folder.
 //! 5. Once the verdicts are in, [`explain`] profiles the rows that regressed.
 //!
@@ -15,7 +16,9 @@ mod directories;
 mod estimate;
 mod experiment;
 pub(crate) mod explain;
+mod lengths;
 mod live;
+mod order;
 mod plan;
 mod progress;
 #[cfg(test)]
@@ -25,10 +28,12 @@ mod resume;
 mod round;
 mod schedule;
 mod select;
+mod steady;
 mod trial;
 mod turns;
 
 pub(crate) use experiment::Experiment;
+pub(crate) use lengths::Lengths;
 pub(crate) use progress::Progress;
 pub(crate) use request::Request;
 pub(crate) use schedule::{Outlook, TimeLeft};

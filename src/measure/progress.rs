@@ -3,7 +3,7 @@
 use super::schedule::{Outlook, TimeLeft};
 use crate::compare::Report;
 use crate::folder::Turn;
-use crate::model::{Changes, Identity};
+use crate::model::{Changes, Identity, Stage};
 use crate::process::Reporter;
 use std::path::Path;
 use std::time::Duration;
@@ -19,8 +19,15 @@ pub(crate) trait Progress: Reporter {
     /// Cases are about to be measured into `folder`.
     fn started(&self, folder: &Path, outlook: &Outlook);
 
-    /// A case has had its round of this `number`, and now looks like `interim`. `left` is `None` at the end.
-    fn round_ended(&self, case: &Identity, number: usize, interim: &Report, left: Option<TimeLeft>);
+    /// A case has had its round of this `number` in a `stage`, and now looks like `interim`. `left` is `None` at the end.
+    fn round_ended(
+        &self,
+        case: &Identity,
+        stage: Stage,
+        number: usize,
+        interim: &Report,
+        left: Option<TimeLeft>,
+    );
 
     /// These cases take longer turns than were asked for. The `reason` is a clause that follows "because".
     fn fell_back(&self, cases: &[&Identity], turn: Turn, reason: &str);

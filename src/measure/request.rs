@@ -1,10 +1,12 @@
 //! What a command asks to have measured.
 
+use super::lengths::Lengths;
 use crate::error::{Error, Result};
-use crate::folder::{BenchmarkVersions, Turn};
+use crate::folder::{BenchmarkVersions, Shard, Turn, told_apart_by};
 use crate::jmh::Arguments;
 use crate::jvm::{EditedFiles, Side};
 use crate::model::Identity;
+use crate::policy::By;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,6 +18,12 @@ pub(crate) struct Request {
     pub versions: Option<BenchmarkVersions>,
     /// Where the sides are two commits, the files in which they differ.
     pub edited: EditedFiles,
+    /// Where the sides are two commits, what names them and any uncommitted files on every machine.
+    pub sources: Option<String>,
+    pub shard: Option<Shard>,
+    pub lengths: Lengths,
+    /// Whether the first row that fails ends the run.
+    pub fails_fast: bool,
     /// Whether even the cases that run none of the change are measured.
     pub measures_all: bool,
     /// Each benchmark is run with each of these numbers of threads. Empty for its own number.
@@ -40,6 +48,19 @@ impl Request {
     /// Only Linux shows enough of what a fork does to tell whether turns are sound for it.
     pub(super) const DEFAULT_TURN: Turn =
         if cfg!(target_os = "linux") { Turn::Time(Duration::from_millis(25)) } else { Turn::Fork };
+
+    /// The lengths that are asked for. Whoever gives lengths of their own wants those, and so does whoever is after
+    /// the figures themselves: those of NMT, of memory, or of an overhead's `growth`.
+    pub(super) fn lengths(&self, arguments: &Arguments, growth: bool) -> Result<Lengths> {
+        let wants_figures = growth || self.memory || told_apart_by(&self.sides) == By::Nmt;
+        match self.lengths {
+            Lengths::Auto if wants_figures || arguments.have_lengths() => Ok(Lengths::Own),
+            Lengths::Screen if growth => Err(Error::usage(
+                "short forks cannot show whether an overhead grew, so --lengths screen cannot be used with --against or --fail-on growth",
+            )),
+            lengths => Ok(lengths),
+        }
+    }
 
     /// Refuses what cannot be done together, or on this system.
     pub(super) fn check(&self, arguments: &Arguments) -> Result<()> {

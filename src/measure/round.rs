@@ -6,20 +6,22 @@
 //! once.
 
 use super::directories::{Directories, Places};
+use super::lengths::{self, suits_a_screen};
 use super::plan::{Plan, first_jobs};
 use super::progress::Progress;
-use super::schedule::RoundResults;
+use super::schedule::{Ending, Round};
 use super::turns::regroup::regroup;
 use super::turns::{self, Listener, Obstacle, Started, choice};
 use crate::error::{Error, Result};
 use crate::folder::{Fallback, FolderWriter, Turn};
 use crate::jmh::{Job, Launch, Measured, helpers};
 use crate::jvm::jdk;
+use crate::model::Stage;
 use crate::process::{Process, Stop};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 /// What forks need is prepared when the first is due, so that a finished run is reported again without it.
 pub(super) struct RoundRunner<'s> {
@@ -33,6 +35,9 @@ pub(super) struct RoundRunner<'s> {
     pub stop: &'s Stop,
     pub progress: &'s dyn Progress,
 }
+
+/// The job of each side of one case, with the lengths of a stage.
+type Jobs = BTreeMap<usize, Job>;
 
 /// How an attempt at a round by turns ended.
 enum Attempt {
@@ -56,39 +61,44 @@ impl<'s> RoundRunner<'s> {
         }
     }
 
-    /// Runs one fork of each of `sides`, and saves them. `is_whole` is false where they only complete
-    /// a round that a kill cut in two. Returns `None` if it was stopped.
-    pub fn measure_round(
-        &mut self,
-        case: usize,
-        round: usize,
-        sides: &[usize],
-        is_whole: bool,
-    ) -> Result<Option<RoundResults>> {
+    /// Runs one fork of each of the round's sides, and saves them.
+    pub fn measure_round(&mut self, round: &Round) -> Result<Ending> {
         self.prepare()?;
+        let Round { case, stage, .. } = *round;
+        let jobs = self.jobs_of(case, stage);
         let measured = loop {
-            let turn = if is_whole && sides.len() > 1 { self.turn_of(case) } else { Turn::Fork };
-            if turn == Turn::Fork {
-                break self.one_after_another(case, round, sides)?;
+            let turn = self.turn_of(case);
+            if stage == Stage::Screen && !suits_a_screen(turn) {
+                return Ok(Ending::NeedsLongForks);
             }
-            match self.by_turns(case, round, sides, turn)? {
+            // A lone fork of a screen has nobody to take turns with, but only turns end it early.
+            let is_alone = !round.is_whole || round.sides.len() == 1;
+            if turn == Turn::Fork || (is_alone && stage != Stage::Screen) {
+                break self.one_after_another(round, &jobs)?;
+            }
+            match self.by_turns(round, &jobs, turn)? {
                 Attempt::Done(measured) => break Some(measured),
                 Attempt::Stopped => break None,
+                // So short a fork may have been merely disturbed. The first confirming round tries turns again.
+                Attempt::NeedsLongerTurns((turn, _)) if stage == Stage::Screen && !suits_a_screen(turn) => {
+                    return Ok(Ending::NeedsLongForks);
+                }
                 Attempt::NeedsLongerTurns(longer) => self.fall_back([case], longer)?,
-                Attempt::Failed(reason) => break self.try_again_alone(case, round, sides, reason)?,
+                Attempt::Failed(_) if stage == Stage::Screen => return Ok(Ending::NeedsLongForks),
+                Attempt::Failed(reason) => break self.try_again_alone(round, &jobs, reason)?,
             }
         };
-        let Some(measured) = measured else { return Ok(None) };
+        let Some(measured) = measured else { return Ok(Ending::Stopped) };
         let (results, forks): (Vec<_>, Vec<_>) =
             measured.into_iter().map(|Measured { fork, entries }| ((fork.side, entries), fork)).unzip();
-        self.writer.save_round(case, &forks)?;
-        Ok(Some(results))
+        self.writer.save_round(case, stage, &forks)?;
+        Ok(Ending::Measured(results))
     }
 
     /// Runs a job by itself, and saves nothing. Returns `None` if it was stopped.
     pub fn run_alone(&mut self, case: usize, side: usize, job: &Job) -> Result<Option<Measured>> {
         self.prepare()?;
-        self.run_to_its_end(&Launch { job, own_profilers: Vec::new(), ..self.launch(case, 0, side) })
+        self.run_to_its_end(&Launch { own_profilers: Vec::new(), ..self.launch(case, 0, side, job) })
     }
 
     fn prepare(&mut self) -> Result<()> {
@@ -100,7 +110,7 @@ impl<'s> RoundRunner<'s> {
         let mut known = Vec::new();
         for &case in &cases {
             let mode = self.plan.manifest.cases[case].id.mode;
-            let jobs = self.jobs_of(case);
+            let jobs = Vec::from_iter(self.plan.jobs[case].values());
             let arguments = &self.plan.installations[jobs[0].installation].arguments;
             known.extend(choice::known_beforehand(mode, &jobs, arguments).map(|longer| (case, longer)));
         }
@@ -136,14 +146,18 @@ impl<'s> RoundRunner<'s> {
         Ok(directories)
     }
 
-    fn jobs_of(&self, case: usize) -> Vec<&Job> {
-        self.plan.jobs[case].values().collect()
+    fn jobs_of(&self, case: usize, stage: Stage) -> Jobs {
+        self.plan.jobs[case].iter().map(|(&side, job)| (side, lengths::limited(job, stage))).collect()
     }
 
     fn turn_of(&self, case: usize) -> Turn {
         let manifest = &self.writer.folder.manifest;
         let fallback = manifest.fallbacks.iter().rfind(|fallback| fallback.case == case);
-        choice::fitted(fallback.map_or(manifest.turn, |fallback| fallback.turn), &self.jobs_of(case))
+        let jobs = self.jobs_of(case, manifest.cases[case].stage);
+        choice::fitted(
+            fallback.map_or(manifest.turn, |fallback| fallback.turn),
+            &Vec::from_iter(jobs.values()),
+        )
     }
 
     /// Records that these cases need longer turns, and says so where that is news.
@@ -178,9 +192,8 @@ impl<'s> RoundRunner<'s> {
         &self.directories[&(side, self.plan.jobs[case][&side].installation)]
     }
 
-    fn launch(&self, case: usize, round: usize, side: usize) -> Launch<'_> {
+    fn launch<'l>(&'l self, case: usize, round: usize, side: usize, job: &'l Job) -> Launch<'l> {
         let manifest = &self.plan.manifest;
-        let job = &self.plan.jobs[case][&side];
         let [scratch, profile_directory] =
             [self.writer.scratch(), self.writer.profile_directory(side, case, round)]
                 .map(|path| std::path::absolute(&path).unwrap_or(path));
@@ -200,8 +213,10 @@ impl<'s> RoundRunner<'s> {
         }
     }
 
-    fn one_after_another(&self, case: usize, round: usize, sides: &[usize]) -> Result<Option<Vec<Measured>>> {
-        sides.iter().map(|&side| self.run_to_its_end(&self.launch(case, round, side))).collect()
+    fn one_after_another(&self, round: &Round, jobs: &Jobs) -> Result<Option<Vec<Measured>>> {
+        let launches =
+            round.sides.iter().map(|&side| self.launch(round.case, round.number, side, &jobs[&side]));
+        launches.map(|launch| self.run_to_its_end(&launch)).collect()
     }
 
     fn run_to_its_end(&self, launch: &Launch<'_>) -> Result<Option<Measured>> {
@@ -216,31 +231,30 @@ impl<'s> RoundRunner<'s> {
     /// alone counts as failed.
     fn try_again_alone(
         &mut self,
-        case: usize,
-        round: usize,
-        sides: &[usize],
+        round: &Round,
+        jobs: &Jobs,
         failure: Option<String>,
     ) -> Result<Option<Vec<Measured>>> {
-        let measured = self.one_after_another(case, round, sides)?;
+        let measured = self.one_after_another(round, jobs)?;
         if measured.as_ref().is_some_and(|all| all.iter().all(|measured| measured.fork.failures.is_empty())) {
             let detail = failure.map(|failure| format!(" ({failure})")).unwrap_or_default();
             self.fall_back(
-                [case],
+                [round.case],
                 (Turn::Fork, format!("a fork failed beside another{detail}, but not alone")),
             )?;
         }
         Ok(measured)
     }
 
-    fn by_turns(&self, case: usize, round: usize, sides: &[usize], turn: Turn) -> Result<Attempt> {
+    fn by_turns(&mut self, round: &Round, jobs_of_sides: &Jobs, turn: Turn) -> Result<Attempt> {
         if self.stop.is_due() {
             return Ok(Attempt::Stopped);
         }
-        let jobs = self.jobs_of(case);
-        let requirements = choice::Requirements::new(&jobs, turn, round);
+        let (case, jobs) = (round.case, Vec::from_iter(jobs_of_sides.values()));
+        let requirements = choice::Requirements::new(&jobs, turn, round.stage, round.number);
         let (mut launches, mut started) = (Vec::new(), Vec::new());
-        for &side in sides {
-            let mut launch = self.launch(case, round, side);
+        for &side in &round.sides {
+            let mut launch = self.launch(case, round.number, side, &jobs_of_sides[&side]);
             launch.own_profilers.insert(0, helpers::TURN_TAKER);
             let mut command = launch.command(turn, requirements.lead_in)?;
             let listener = Listener::open(&mut command)?;
@@ -259,14 +273,19 @@ impl<'s> RoundRunner<'s> {
             }
             Err(Obstacle::Failed(error)) => return Err(error),
         };
-        let mut all = Vec::new();
+        let (mut all, mut warmup) = (Vec::new(), None);
         for (launch, ended) in launches.iter().zip(ended) {
+            let early_end = requirements.short_turn.filter(|_| !round.stage.is_own());
+            let early_end =
+                early_end.map(|turn| lengths::of_turns(turn, [ended.warmup_turns, ended.turns.len()]));
+            warmup = warmup.max(early_end.map(|timing| timing.warmup.total()));
+            let timing = early_end.unwrap_or(launch.job.timing);
             let measured = ended
                 .status
                 .success()
                 .then(|| {
                     launch.collect(ended.status, |record| {
-                        if is_short { regroup(record, &ended.turns, launch.job.timing) } else { Some(()) }
+                        if is_short { regroup(record, &ended.turns, timing) } else { Some(()) }
                     })
                 })
                 .transpose()?;
@@ -274,6 +293,10 @@ impl<'s> RoundRunner<'s> {
                 Some(measured) => all.push(measured),
                 None => return Ok(Attempt::Failed(launch.logged_failure())),
             }
+        }
+        if round.stage == Stage::Confirm {
+            let longest = &mut self.writer.folder.manifest.cases[case].seconds_to_warm_up;
+            *longest = warmup.map(|time: Duration| time.as_secs_f64().round() as u32).max(*longest);
         }
         Ok(Attempt::Done(all))
     }

@@ -4,6 +4,7 @@
 //! crash says nothing of the change's speed, and the base has to run its own version instead.
 
 use super::experiment::{Experiment, ExtraFork};
+use super::lengths::Lengths;
 use super::progress::Progress;
 use super::request::Request;
 use crate::error::Result;
@@ -30,8 +31,15 @@ pub(crate) fn copies_that_crash(
         return Ok(crashing);
     }
     let jmh_args = [&request.jmh_args[..], &["-wi=0".to_owned()]].concat();
-    let brief =
-        Request { jmh_args, turn: Some(Turn::Fork), memory: false, reports: Vec::new(), ..request.clone() };
+    let brief = Request {
+        jmh_args,
+        lengths: Lengths::Own,
+        shard: None,
+        turn: Some(Turn::Fork),
+        memory: false,
+        reports: Vec::new(),
+        ..request.clone()
+    };
     let folder = tempfile::Builder::new().prefix("jmhstat-trial-").tempdir()?;
     let mut experiment = Experiment::open(
         &brief,

@@ -68,7 +68,7 @@ impl Mode {
 }
 
 /// A benchmark's parameters, sorted by name. Spaces around a value are part of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Params(Vec<(String, String)>);
 
 impl Params {
@@ -128,7 +128,7 @@ impl<'de> Deserialize<'de> for Params {
 }
 
 /// The benchmark, parameters, mode and thread count of a result.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub benchmark: String,
     pub params: Params,

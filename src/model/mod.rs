@@ -9,6 +9,7 @@ mod results;
 mod section;
 mod selection;
 pub(crate) mod side;
+mod stage;
 mod stopping;
 mod unit;
 pub(crate) mod words;
@@ -30,5 +31,6 @@ pub(crate) use section::{Caption, CaptionKind, RowSide, Section};
 #[cfg(feature = "cli")]
 pub(crate) use selection::Names;
 pub(crate) use selection::{Changes, Selection};
+pub(crate) use stage::Stage;
 pub(crate) use stopping::StoppingRule;
 pub(crate) use unit::{Direction, Unit};

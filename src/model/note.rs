@@ -57,6 +57,7 @@ pub(crate) enum NoteCode {
     SuspectAlone,
     SuspectEarly,
     SuspectPooled,
+    SuspectScreened,
     Thousandfold,
     TotalScaled,
 
@@ -83,6 +84,8 @@ pub(crate) enum NoteCode {
     OlderRun,
     /// The sides ran different versions of a benchmark, so its row is never called fine.
     OtherBenchmark,
+    /// The results are those of one shard among several.
+    Shard,
 
     // About a history.
     #[cfg(feature = "cli")]
@@ -104,7 +107,15 @@ pub(crate) enum NoteCode {
 impl NoteCode {
     /// Whether a note of this kind puts the whole verdict in doubt, and so stands right beside it.
     pub fn qualifies_verdict(self) -> bool {
-        matches!(self, Self::BaseAssumed | Self::NoGrowth | Self::SameClasses | Self::SameFile | Self::Unread)
+        matches!(
+            self,
+            Self::BaseAssumed
+                | Self::NoGrowth
+                | Self::SameClasses
+                | Self::SameFile
+                | Self::Shard
+                | Self::Unread
+        )
     }
 }
 

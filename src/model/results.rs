@@ -3,7 +3,9 @@
 //! Nothing in it is merged or matched yet. A benchmark that an input has twice has two entries, and
 //! `pairing` decides whether they are repeats, copies, two sides or two conditions.
 
-use super::{Environment, Identity, Measurement, Nmt, Note, Profile, Section, Selection, StoppingRule};
+use super::{
+    Environment, Identity, Measurement, Nmt, Note, Profile, Section, Selection, Stage, StoppingRule,
+};
 use std::sync::Arc;
 
 /// More rounds than any run has, so that those of merged runs can be numbered apart.
@@ -38,6 +40,10 @@ pub(crate) struct Entry {
     pub condition: Option<Arc<str>>,
     /// The changed method or class that its benchmark ran into, where a run probed it.
     pub reached: Option<Arc<str>>,
+    /// How long the fork was that a run gave it.
+    pub stage: Option<Stage>,
+    /// The rule of its shard, which takes the place of that of the merged results.
+    pub rule: Option<Arc<StoppingRule>>,
 }
 
 impl Entry {
@@ -55,6 +61,8 @@ impl Entry {
             round: None,
             condition: None,
             reached: None,
+            stage: None,
+            rule: None,
         }
     }
 

@@ -29,6 +29,7 @@ pub(super) fn page(report: &Report, format: Format, layout: Layout) -> Page {
     page.opening.extend(headline.cautions.iter().map(|caution| Block::Caution(format!("{caution}."))));
     page.opening.push(Block::List(findings.collect()));
     page.opening.extend(prose::selection_sentence(report).map(Block::Paragraph));
+    page.opening.extend(prose::screen_sentence(report).map(Block::Paragraph));
     page.opening.extend(blind_spot.map(Block::Paragraph));
     page.opening.push(Block::Next(advice));
 

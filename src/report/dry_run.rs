@@ -7,7 +7,8 @@ use super::page::{Block, Page, Tone};
 use super::{Document, Layout};
 use crate::compare::SCHEMA;
 use crate::folder::{Case, Manifest};
-use crate::measure::TimeLeft;
+use crate::measure::Outlook;
+use crate::model::Stage;
 use crate::model::words::counted;
 use crate::policy::Format;
 use serde::Serialize;
@@ -17,7 +18,7 @@ const MOST_NAMED: usize = 20;
 
 pub(crate) struct DryRun<'m> {
     pub manifest: &'m Manifest,
-    pub time: TimeLeft,
+    pub outlook: Outlook,
 }
 
 #[derive(Serialize)]
@@ -33,6 +34,7 @@ struct Json<'m> {
 struct Selected<'m> {
     #[serde(flatten)]
     id: Identity<'m>,
+    stage: Stage,
     reached: Option<&'m str>,
     reason: String,
 }
@@ -54,6 +56,7 @@ impl DryRun<'_> {
     fn json(&self) -> Json<'_> {
         let selected = self.selected().map(|case| Selected {
             id: (&case.id).into(),
+            stage: case.stage,
             reached: reached(case),
             reason: reason(case),
         });
@@ -62,19 +65,25 @@ impl DryRun<'_> {
             schema: SCHEMA,
             selected: selected.collect(),
             unaffected: unaffected.map(|case| (&case.id).into()).collect(),
-            likely_seconds: self.time[0].as_secs(),
-            most_seconds: self.time[1].as_secs(),
+            likely_seconds: self.outlook.time[0].as_secs(),
+            most_seconds: self.outlook.time[1].as_secs(),
         }
     }
 
     fn page(&self) -> Page {
         let (count, all) = (self.selected().count(), counted(self.manifest.cases.len(), "benchmark"));
-        let time = match self.time.map(rough) {
+        let time = match self.outlook.time.map(rough) {
             _ if count == 0 => String::new(),
             [likely, longest] => format!(", in about {likely} on a quiet machine and at most {longest}"),
         };
         let headline = format!("The run would measure {count} of {all}{time}.");
         let mut page = Page::new("A dry run".to_owned(), Tone::Neutral, headline);
+        page.opening.extend(self.outlook.time_to_confirm.map(|time| {
+            Block::Paragraph(format!(
+                "It would screen them with short forks, and take about {} more for each that looks slower.",
+                rough(time)
+            ))
+        }));
         let changes = self.manifest.changes.as_ref().filter(|changes| changes.count() > 0);
         page.opening.extend(changes.map(|changes| {
             Block::Paragraph(format!("The sides differ in {changes}: {}.", changes.names(MOST_NAMED)))

@@ -5,7 +5,7 @@
 //! added here, together with their description in `docs/report.schema.json`, and never removed.
 
 use crate::compare::{self, Across, Basis, Interval, Outcome, SCHEMA, Verdict};
-use crate::model::{self, Direction, Nmt, Note, StoppingRule, Unit};
+use crate::model::{self, Direction, Nmt, Note, Stage, StoppingRule, Unit};
 use crate::policy::{self, Correction, FailOn, TestKind};
 use crate::profile::Shift;
 use serde::{Serialize, Serializer};
@@ -210,6 +210,7 @@ struct Comparison<'r> {
     stops_pass: bool,
     undecided: bool,
     forks_needed: Option<usize>,
+    stage: Option<Stage>,
     reached: Option<&'r str>,
     causes: &'r [Shift],
     allocation: Option<Allocation>,
@@ -244,6 +245,7 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             stops_pass: row.stops_pass,
             undecided: row.undecided,
             forks_needed: row.forks_needed,
+            stage: row.stage,
             reached: row.reached.as_deref(),
             causes: &row.explanation.causes,
             allocation: row.allocation.map(Allocation::from),

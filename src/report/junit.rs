@@ -37,6 +37,7 @@ pub(super) fn render(report: &Report) -> String {
         cases.push(case_of_suite("gate".to_owned(), Some(element), conclusion.headline.line()));
     }
     let mut remarks = vec![conclusion.headline.line()];
+    remarks.extend(prose::selection_sentence(report).into_iter().chain(prose::screen_sentence(report)));
     remarks.extend(conclusion.blind_spot.clone());
     remarks.extend(conclusion.next_lines());
     remarks.extend(prose::notes(&table));

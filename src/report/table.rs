@@ -196,8 +196,10 @@ impl<'r> ComparisonTable<'r> {
     /// What more measuring would do for a row that is not settled.
     fn outlook_with_more_forks(&self, row: &Comparison) -> Option<String> {
         match (row.verdict, row.forks_needed) {
+            _ if row.needs_confirming => Some("needs long forks".to_owned()),
             _ if row.undecided => Some("needs more forks".to_owned()),
             _ if row.ran_other_benchmarks() => Some("other benchmark".to_owned()),
+            _ if row.has_only_short_forks() => Some("short forks".to_owned()),
             (_, Some(forks)) => Some(format!("try {forks} forks")),
             (Verdict::Suspect | Verdict::Inconclusive, None) => {
                 Some(format!("needs >{MOST_FORKS_ADVISED} forks"))

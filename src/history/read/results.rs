@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::folder::RunFolder;
 use crate::group::{OrderedSet, group_by};
 use crate::history::{Flaw, Subject};
-use crate::model::{Direction, Entry, Environment, Measurement, NoteCode, Origin, Results, SCORE};
+use crate::model::{Direction, Entry, Environment, Measurement, NoteCode, Origin, Results, SCORE, Stage};
 use crate::read::Reader;
 use crate::stats::series::mean;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,11 @@ pub(super) struct Observed {
 /// The results in a file or directory. A run folder gives them for each of its variants.
 pub(in crate::history) fn open(path: &Path) -> Result<Vec<Results>> {
     match RunFolder::find(path)? {
-        Some(folder) => folder.inputs(false),
+        Some(folder) if folder.manifest.cases.iter().any(|case| case.stage == Stage::Screen) => {
+            let cause = "has the scores of short forks, which cannot be held against another run's; measure with --lengths own";
+            Err(Error::usage(cause).in_file(path.display()))
+        }
+        Some(folder) => folder.check_is_whole().and_then(|()| folder.inputs(false)),
         None => Ok(vec![Reader::new().without_profiles().open(path)?]),
     }
 }

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -34,9 +35,13 @@ public final class TurnTaker implements InternalProfiler {
     /** The exit code of a fork whose jmhstat has gone away. */
     private static final int ABANDONED = 86;
 
+    /** The answer that gives a turn, and ends the warm-up or the measurement as soon as may be. */
+    private static final int ENOUGH = '!';
+
     private InputStream fromJmhstat;
     private OutputStream toJmhstat;
     private Activity activity;
+    private int warmupIterations;
     private int measuredIterations;
 
     @Override
@@ -51,8 +56,12 @@ public final class TurnTaker implements InternalProfiler {
                 connect(benchmark);
             }
             send("ready " + nextTurn(iteration));
-            if (fromJmhstat.read() < 0) {
+            int answer = fromJmhstat.read();
+            if (answer < 0) {
                 Runtime.getRuntime().halt(ABANDONED);
+            } else if (answer == ENOUGH) {
+                // JMH has already decided whether this iteration tears down, so a measurement needs one more.
+                endAfter(iteration, measuredIterations == 0 ? warmupIterations : measuredIterations + 1);
             }
         } catch (IOException lost) {
             Runtime.getRuntime().halt(ABANDONED);
@@ -94,10 +103,25 @@ public final class TurnTaker implements InternalProfiler {
 
     private String nextTurn(IterationParams iteration) {
         if (iteration.getType() == IterationType.WARMUP) {
+            warmupIterations++;
             return "warmup";
         }
         measuredIterations++;
         return measuredIterations == iteration.getCount() ? "last" : "measurement";
+    }
+
+    /** JMH reads the count anew before each iteration. Where it cannot be lowered, the phase runs to its end. */
+    private static void endAfter(IterationParams phase, int iterations) {
+        for (Class<?> type = phase.getClass(); type != null; type = type.getSuperclass()) {
+            try {
+                Field count = type.getDeclaredField("count");
+                count.setAccessible(true);
+                count.setInt(phase, Math.min(iterations, phase.getCount()));
+                return;
+            } catch (ReflectiveOperationException | RuntimeException notHere) {
+                // JMH pads its fields with a chain of superclasses, and the next may have it.
+            }
+        }
     }
 
     private void connect(BenchmarkParams benchmark) throws IOException {

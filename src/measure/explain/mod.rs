@@ -13,8 +13,9 @@ use super::experiment::Experiment;
 use crate::compare::{Comparison, Verdict};
 use crate::error::Result;
 use crate::folder::causes::{self, ProfiledCase, StoredProfiles};
+use crate::group::group_by;
 use crate::model::words::counted;
-use crate::model::{Entry, Note, NoteCode, Quantity, Results};
+use crate::model::{Entry, Note, NoteCode, Quantity, Results, Stage};
 use crate::profile::{Explanation, Side};
 use recorder::Recorder;
 use std::path::PathBuf;
@@ -39,11 +40,27 @@ const LONGEST_RECORDING: Duration = Duration::from_secs(15);
 /// A recording is planned to be this much longer than the samples so far suggest.
 const MARGIN: f64 = 1.25;
 
+const MOST_CONFIRMED_ROWS: usize = 5;
+
 /// Whether a row regressed in something that a profile can explain.
-pub(crate) fn is_wanted(row: &Comparison) -> bool {
+fn is_wanted(row: &Comparison) -> bool {
     row.verdict == Verdict::Regressed
         && row.earlier.is_none()
         && Explanation::quantity_of(&row.metric).is_some()
+}
+
+/// The rows of a run that are to be profiled. A run that was screened is in a hurry, so it takes only the worst
+/// case of each benchmark, and only as many as a report spells out.
+pub(crate) fn wanted(rows: &mut [Comparison]) -> Vec<&mut Comparison> {
+    let (mut confirmed, mut wanted): (Vec<_>, Vec<_>) =
+        rows.iter_mut().filter(|row| is_wanted(row)).partition(|row| row.stage == Some(Stage::Confirm));
+    let overhead = |row: &Comparison| row.overhead.map_or(f64::INFINITY, |overhead| overhead.estimate);
+    confirmed.sort_by(|a, b| overhead(b).total_cmp(&overhead(a)));
+    let benchmarks = group_by(confirmed, |row| (row.benchmark().to_owned(), row.metric.clone()));
+    wanted.extend(
+        benchmarks.into_values().filter_map(|cases| cases.into_iter().next()).take(MOST_CONFIRMED_ROWS),
+    );
+    wanted
 }
 
 /// Profiles both sides of each row, whatever its verdict, and gives the row its explanation. The rows

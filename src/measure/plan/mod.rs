@@ -6,15 +6,16 @@
 mod choices;
 mod jobs;
 
+use super::lengths::Lengths;
 use super::request::Request;
 use crate::digest::digest;
 use crate::error::{Error, Result};
-use crate::folder::{self, Aspect, Case, Fingerprint, Manifest};
+use crate::folder::{self, Aspect, Case, Fingerprint, Manifest, Omission, Shard, Sharing};
 use crate::group::{OrderedMap, group_by};
 use crate::jmh::helpers::RSS_PEAK;
 use crate::jmh::{Arguments, Installation, Job, blackhole};
 use crate::jvm::{JavaOptions, Side};
-use crate::model::{Identity, NMT_OWN, Nmt, Results, StoppingRule};
+use crate::model::{Identity, NMT_OWN, Nmt, Results, Stage, StoppingRule};
 use crate::pairing::base_of_planned;
 use crate::policy::{By, Config, FailOn, Options};
 use jobs::Planner;
@@ -28,6 +29,8 @@ pub(super) struct Plan {
     /// Of a fresh run.
     pub manifest: Manifest,
     pub installations: Vec<Installation>,
+    /// `Auto` only where that is left until the cases have been selected.
+    pub lengths: Lengths,
     /// For each case, the job of each side that has it.
     pub jobs: Vec<BTreeMap<usize, Job>>,
 }
@@ -37,6 +40,8 @@ impl Plan {
     pub fn new(request: &Request, config: Config, earlier: &[Results]) -> Result<Self> {
         let (arguments, options) = (Arguments::parse(&request.jmh_args)?, config.options());
         request.check(&arguments)?;
+        let watches_growth = options.fail_on.contains(&FailOn::Growth);
+        let lengths = request.lengths(&arguments, watches_growth || !earlier.is_empty())?;
         let sides = request.sides.clone();
         let baseline = baseline(&sides, &options, earlier)?;
         let java_options = JavaOptions::of_this_process();
@@ -65,6 +70,8 @@ impl Plan {
                 was_interrupted: false,
                 reached: Vec::new(),
                 doubt: None,
+                stage: Stage::Own,
+                seconds_to_warm_up: None,
             })
             .collect();
         let mut jobs: Vec<BTreeMap<usize, Job>> = jobs.into_values().collect();
@@ -75,11 +82,11 @@ impl Plan {
         }
         let stopping = StoppingRule {
             max_forks: request.max_forks.unwrap_or(Request::DEFAULT_MAX_FORKS),
-            comparisons: comparisons(&jobs, &sides),
+            comparisons: 1,
             runs: Vec::new(),
             earlier_limits: Vec::new(),
             rounds_in_time: None,
-            watches_growth: options.fail_on.contains(&FailOn::Growth),
+            watches_growth,
         };
         let mut manifest = Manifest {
             version: folder::VERSION,
@@ -92,20 +99,69 @@ impl Plan {
             has_common_blackhole,
             stopping,
             options: config,
+            shard: None,
             cases,
             changes: None,
             fallbacks: Vec::new(),
             failures: Vec::new(),
             finished: false,
         };
-        manifest.fingerprint = fingerprint(&manifest, &installations, &java_options, request.measures_all);
-        Ok(Self { manifest, installations, jobs })
+        manifest.fingerprint = fingerprint(&manifest, &installations, &java_options, request);
+        request.shard.into_iter().for_each(|shard| share(&mut manifest, shard, &installations, request));
+        let mut plan = Self { manifest, installations, lengths, jobs };
+        let mut manifest = plan.manifest.clone();
+        plan.set_stages(&mut manifest, lengths);
+        manifest.stopping.comparisons = plan.comparisons(manifest.selected_cases());
+        plan.manifest = manifest;
+        Ok(plan)
     }
 
-    /// How many rows the cases of these indices give.
-    pub fn comparisons(&self, cases: impl Iterator<Item = usize>) -> usize {
-        comparisons(cases.map(|case| &self.jobs[case]), &self.manifest.sides)
+    /// Puts each selected case into the stage that it begins in.
+    pub fn set_stages(&self, manifest: &mut Manifest, lengths: Lengths) {
+        for (index, case) in manifest.cases.iter_mut().enumerate() {
+            case.stage = if case.is_selected() { self.first_stage(index, lengths) } else { Stage::Own };
+        }
     }
+
+    pub fn first_stage(&self, case: usize, lengths: Lengths) -> Stage {
+        let jobs = Vec::from_iter(self.jobs[case].values());
+        let arguments = &self.installations[jobs[0].installation].arguments;
+        lengths.first_stage(self.manifest.cases[case].id.mode, &jobs, arguments, self.manifest.turn)
+    }
+
+    /// How many rows share α where the cases of these indices are tested. Under each condition, a case gives one
+    /// for every side but the first. Each of N shards counts its own N times, and so spends α/N.
+    pub fn comparisons(&self, cases: impl Iterator<Item = usize>) -> usize {
+        let Manifest { sides, shard, .. } = &self.manifest;
+        let of_case = |case: usize| -> usize {
+            let conditions = group_by(&self.jobs[case], |(side, _)| &sides[**side].condition);
+            conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
+        };
+        cases.map(of_case).sum::<usize>().max(1) * shard.as_ref().map_or(1, |sharing| sharing.shard.count)
+    }
+}
+
+/// Leaves the cases to other shards that are not this one's. Two runners can build different bytes from one commit,
+/// and list its benchmarks in another order, so only the names decide.
+fn share(manifest: &mut Manifest, shard: Shard, installations: &[Installation], request: &Request) {
+    let mut sorted: Vec<&mut Case> = manifest.cases.iter_mut().collect();
+    sorted.sort_by(|a, b| a.id.cmp(&b.id));
+    for (place, case) in sorted.iter_mut().enumerate() {
+        case.not_measured = (!shard.owns(place)).then_some(Omission::OtherShard);
+    }
+    let classes = Vec::from_iter(installations.iter().map(|installation| &installation.class_path.digest));
+    let suite = Fingerprint::of([
+        (Aspect::Commits, json!(request.sources)),
+        (
+            Aspect::Sides,
+            json!(Vec::from_iter(manifest.sides.iter().map(|side| (side.name(), &side.jvm_flags)))),
+        ),
+        (Aspect::Classes, json!(request.sources.is_none().then_some(classes))),
+        (Aspect::JmhArguments, json!(manifest.jmh_args)),
+        (Aspect::Options, json!((&manifest.options, &manifest.memory_metrics, request.measures_all))),
+        (Aspect::Cases, json!(Vec::from_iter(sorted.iter().map(|case| &case.id)))),
+    ]);
+    manifest.shard = Some(Sharing { shard, suite });
 }
 
 /// Where the classes and the sides' directories lie is no part of it, so a checkout may move.
@@ -113,7 +169,7 @@ fn fingerprint(
     manifest: &Manifest,
     installations: &[Installation],
     java_options: &JavaOptions,
-    measures_all: bool,
+    request: &Request,
 ) -> Fingerprint {
     let sides = manifest.sides.iter().map(|side| (side.name(), &side.jvm_flags));
     let classes = installations.iter().map(|installation| &installation.class_path.digest);
@@ -132,7 +188,14 @@ fn fingerprint(
         (Aspect::JmhArguments, json!(manifest.jmh_args)),
         (
             Aspect::Options,
-            json!({"config": manifest.options, "memory": manifest.memory_metrics, "all": measures_all.then_some(true)}),
+            json!({
+                "config": manifest.options,
+                "memory": manifest.memory_metrics,
+                "all": request.measures_all.then_some(true),
+                "lengths": (request.lengths != Lengths::Auto).then_some(request.lengths),
+                // A shard's folder names its commits, so it must not be taken up again for others.
+                "shard": request.shard.map(|shard| (shard, &request.sources)),
+            }),
         ),
         (Aspect::Cases, json!(Vec::from_iter(manifest.cases.iter().map(|case| (&case.id, case.base_runs))))),
     ])
@@ -149,15 +212,6 @@ fn agents_digest(side: &Side) -> String {
 /// The first job that each side has on each of its installations, by the indices of the two.
 pub(super) fn first_jobs(jobs: &[BTreeMap<usize, Job>]) -> BTreeMap<(usize, usize), &Job> {
     jobs.iter().rev().flatten().map(|(&side, job)| ((side, job.installation), job)).collect()
-}
-
-/// How many rows these cases give, but at least one. Under each condition, a case gives one for every side but the first.
-fn comparisons<'j>(cases: impl IntoIterator<Item = &'j BTreeMap<usize, Job>>, sides: &[Side]) -> usize {
-    let of_case = |jobs: &BTreeMap<usize, Job>| -> usize {
-        let conditions = group_by(jobs, |(side, _)| &sides[**side].condition);
-        conditions.values().flat_map(|jobs| &jobs[1..]).map(|(_, job)| job.results).sum()
-    };
-    cases.into_iter().map(of_case).sum::<usize>().max(1)
 }
 
 fn memory_metrics(jobs: &[BTreeMap<usize, Job>]) -> Vec<String> {

@@ -118,7 +118,7 @@ impl<'s> Selector<'s> {
                 Err(reason) => inquiry.doubt = Some(reason),
             }
         }
-        if self.writer.folder.manifest.cases[case].has_been_probed() {
+        if !self.writer.folder.manifest.cases[case].needs_probing() {
             return;
         }
         tasks.retain(|_| inquiry.doubt.is_none());

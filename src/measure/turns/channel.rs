@@ -6,10 +6,11 @@
 //! answers `ready` with a single byte when the fork's turn has come. `java/TurnTaker.java` is the other end.
 
 use crate::process::Stop;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 
 /// Connections that have yet to send a secret. Past this many the oldest is dropped, so that none of
 /// them can keep our own fork out.
@@ -121,9 +122,8 @@ impl Listener {
         let mut fork = self.strangers.swap_remove(place);
         fork.set_nonblocking(false)?;
         fork.set_nodelay(true)?;
-        fork.set_read_timeout(Some(Stop::POLL * 4))?;
         fork.read_exact(&mut sent)?;
-        Ok(Some(Channel { socket: BufReader::new(fork), line: Vec::new() }))
+        Channel::over(fork).map(Some)
     }
 }
 
@@ -132,24 +132,40 @@ fn random() -> io::Result<u64> {
 }
 
 pub(super) struct Channel {
-    socket: BufReader<TcpStream>,
-    /// The start of a line whose end has yet to arrive.
-    line: Vec<u8>,
+    socket: TcpStream,
+    messages: Receiver<Message>,
 }
 
 impl Channel {
+    /// A thread does the reading, since Windows forbids the further use of a socket whose read has timed out.
+    fn over(socket: TcpStream) -> io::Result<Self> {
+        let (sender, messages) = mpsc::channel();
+        let lines = BufReader::new(socket.try_clone()?).split(b'\n').map_while(Result::ok);
+        let mut parsed = lines.map(|line| Message::parse(&String::from_utf8_lossy(&line)));
+        std::thread::Builder::new().spawn(move || parsed.try_for_each(|message| sender.send(message)))?;
+        Ok(Self { socket, messages })
+    }
+
     /// The next message, or `None` if none came within a fraction of a second.
     pub fn receive(&mut self) -> Option<Message> {
-        match self.socket.read_until(b'\n', &mut self.line) {
-            Ok(_) => Some(Message::parse(&String::from_utf8_lossy(&std::mem::take(&mut self.line)))),
-            Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => None,
-            Err(_) => Some(Message::Closed),
+        match self.messages.recv_timeout(Stop::POLL * 4) {
+            Ok(message) => Some(message),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => Some(Message::Closed),
         }
     }
 
-    pub fn give_turn(&mut self) {
+    /// Where the phase `has_had_enough`, this is the last turn of a warm-up, or the last but one of a measurement.
+    pub fn give_turn(&mut self, has_had_enough: bool) {
         // If the fork is gone, the next `receive` says so.
-        let _ = self.socket.get_mut().write_all(b"\n");
+        let _ = self.socket.write_all(if has_had_enough { b"!" } else { b"\n" });
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        // This ends the thread. It fails only if the connection is gone already.
+        let _ = self.socket.shutdown(Shutdown::Both);
     }
 }
 

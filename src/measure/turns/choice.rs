@@ -3,7 +3,8 @@
 use crate::folder::Turn;
 use crate::jmh::Arguments;
 use crate::jmh::{Job, profiler_name};
-use crate::model::Mode;
+use crate::measure::steady::TIME_TO_BE_COMPILED;
+use crate::model::{Mode, Stage};
 use std::time::Duration;
 
 /// A turn ends with a whole call, so with fewer calls than this its length would depend on the benchmark.
@@ -36,7 +37,7 @@ pub(in crate::measure) fn known_beforehand(
             "JMH's command line cannot choose one value of a parameter that has a comma or the like in it"
                 .to_owned(),
         )
-    } else if mode == Mode::Ss || jobs.iter().any(|job| job.timing.warmup.total().is_zero()) {
+    } else if is_cold(mode, jobs) {
         (
             Turn::Fork,
             "single shots, and benchmarks without a warm-up, measure a JVM that is still cold".to_owned(),
@@ -54,6 +55,11 @@ pub(in crate::measure) fn known_beforehand(
     Some((turn, reason))
 }
 
+/// Whether a case is meant to measure a JVM that has not warmed up.
+pub(in crate::measure) fn is_cold(mode: Mode, jobs: &[&Job]) -> bool {
+    mode == Mode::Ss || jobs.iter().any(|job| job.timing.warmup.total().is_zero())
+}
+
 /// The turn that is really taken where `wanted` is asked for. An iteration that is hardly longer than a
 /// turn is left whole.
 pub(in crate::measure) fn fitted(wanted: Turn, jobs: &[&Job]) -> Turn {
@@ -68,6 +74,8 @@ pub(in crate::measure) fn fitted(wanted: Turn, jobs: &[&Job]) -> Turn {
 
 /// What the forks of a round are held to.
 pub(in crate::measure) struct Requirements {
+    /// Forks that take short turns end early once they are steady, unless this is [`Stage::Own`].
+    pub stage: Stage,
     /// The length of a turn, unless turns are whole iterations.
     pub short_turn: Option<Duration>,
     /// Whether this round is to show if the benchmark bears such short turns. Only the first is, since a later
@@ -85,17 +93,18 @@ pub(in crate::measure) struct Requirements {
 }
 
 impl Requirements {
-    pub fn new(jobs: &[&Job], turn: Turn, round: usize) -> Self {
+    pub fn new(jobs: &[&Job], turn: Turn, stage: Stage, round: usize) -> Self {
         let short_turn = if let Turn::Time(length) = turn { Some(length) } else { None };
         let has_gc_profiler =
             jobs.iter().flat_map(|job| &job.profilers).any(|profiler| profiler_name(profiler) == "gc");
         let warmup = jobs.iter().map(|job| job.timing.warmup.total()).max().unwrap_or_default();
         let length_on_trial = short_turn.filter(|_| round == 1);
         Self {
+            stage: if short_turn.is_some() { stage } else { Stage::Own },
             short_turn,
             is_on_trial: length_on_trial.is_some(),
             fewest_calls: if has_gc_profiler { FEWEST_CALLS_UNDER_GC_PROFILER } else { FEWEST_CALLS },
-            warmup,
+            warmup: if stage == Stage::Screen { warmup.min(TIME_TO_BE_COMPILED) } else { warmup },
             lead_in: length_on_trial
                 .map_or(0, |length| warmup.min(LONGEST_LEAD_IN).div_duration_f64(length) as u32),
             iteration: jobs.iter().map(|job| job.timing.measurement.time).min().unwrap_or_default(),

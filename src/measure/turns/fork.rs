@@ -7,6 +7,7 @@ use super::probe::Probe;
 use super::taken::{self, Taken};
 use crate::folder::Turn;
 use crate::measure::directories::Directories;
+use crate::measure::steady::{self, TurnSpeed};
 use crate::process::{Process, Stop};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant, SystemTime};
@@ -131,10 +132,29 @@ impl<'r> RunningFork<'r> {
         &self.taken[self.taken.partition_point(|turn| turn.was_warmup)..]
     }
 
+    pub fn warmup_turns(&self) -> usize {
+        self.taken.len() - self.measured().len()
+    }
+
+    /// Whether the phase that it is in need not go on. A case on trial must first show that it bears such turns.
+    pub fn has_had_enough(&self) -> bool {
+        let Requirements { stage, is_on_trial, .. } = *self.requirements;
+        let speeds = |turns: &[Taken]| -> Vec<TurnSpeed> { turns.iter().map(Taken::speed).collect() };
+        if stage.is_own() {
+            false
+        } else if self.next == NextTurn::Warmup {
+            (self.is_fast_enough || !is_on_trial)
+                && steady::is_warm(stage, &speeds(self.taken.get(1..).unwrap_or_default()))
+        } else {
+            steady::is_measured(stage, &speeds(self.measured()))
+        }
+    }
+
     /// Lets it run until it is ready for its next turn, or has ended. Returns how long that took.
     pub fn take_turn(
         &mut self,
         follows_pause: bool,
+        ends_phase: bool,
         patience: Option<Duration>,
     ) -> Result<Duration, Obstacle> {
         let (start, turn) = (Instant::now(), self.next);
@@ -145,7 +165,7 @@ impl<'r> RunningFork<'r> {
             limit = (patience, BLOCKED);
         }
         let mut deadline = start.checked_add(limit.0);
-        self.channel.give_turn();
+        self.channel.give_turn(ends_phase);
         loop {
             let message = self.receive(deadline)?;
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {

@@ -27,6 +27,7 @@ pub(super) use fork::Started;
 
 use crate::error::Error;
 use crate::folder::Turn;
+use crate::model::Stage;
 use crate::process::Stop;
 use channel::NextTurn;
 use choice::Requirements;
@@ -43,6 +44,7 @@ const PATIENCE_FACTOR: u32 = 10;
 
 /// After this many bursts, the rest of a first round is taken in single turns.
 const MOST_BURSTS: usize = 32;
+const MOST_BURSTS_OF_A_SCREEN: usize = 7;
 
 /// Why a round ended early.
 pub(super) enum Obstacle {
@@ -64,6 +66,7 @@ impl From<std::io::Error> for Obstacle {
 /// A start of JMH that ran to its end.
 pub(super) struct Ended {
     pub status: ExitStatus,
+    pub warmup_turns: usize,
     /// The turns of its measurement.
     pub turns: Vec<Weight>,
 }
@@ -82,7 +85,7 @@ pub(super) fn take_turns(
     // No fork measures until all have warmed up, so that their measured turns lie side by side.
     while round.cycle(NextTurn::Warmup, 1, true)? {}
     if requirements.is_on_trial {
-        for _ in 0..MOST_BURSTS {
+        for _ in 0..if requirements.stage == Stage::Screen { MOST_BURSTS_OF_A_SCREEN } else { MOST_BURSTS } {
             round.cycle(NextTurn::Measurement, BURST, false)?;
         }
         round.forks.iter().try_for_each(RunningFork::check_pauses)?;
@@ -97,7 +100,8 @@ pub(super) fn take_turns(
             calls: turn.activity.calls,
             undisturbed_share: if is_corrected { turn.undisturbed_share() } else { 1.0 },
         });
-        Ok(Ended { status: fork.status.ok_or(Obstacle::EndedEarly(fork.place))?, turns: turns.collect() })
+        let status = fork.status.ok_or(Obstacle::EndedEarly(fork.place))?;
+        Ok(Ended { status, warmup_turns: fork.warmup_turns(), turns: turns.collect() })
     });
     ended.collect()
 }
@@ -113,6 +117,8 @@ impl Alternation<'_> {
     /// Gives each fork so many turns in a row, as far as it has any left of this phase. Returns whether any had.
     fn cycle(&mut self, phase: NextTurn, turns: usize, in_random_order: bool) -> Result<bool, Obstacle> {
         let mut due: Vec<_> = self.forks.iter_mut().filter(|fork| fork.is_in(phase)).collect();
+        // The forks end a phase together, so that all of them have run for equally long.
+        let ends_phase = in_random_order && due.iter().all(|fork| fork.has_had_enough());
         if in_random_order {
             fastrand::shuffle(&mut due);
         }
@@ -123,7 +129,8 @@ impl Alternation<'_> {
                     // The very first turn may set up for minutes.
                     let patience = self.longest_turn.map(|longest| PATIENCE + longest * PATIENCE_FACTOR);
                     let follows_pause = self.latest.replace(fork.place) != Some(fork.place);
-                    self.longest_turn = self.longest_turn.max(Some(fork.take_turn(follows_pause, patience)?));
+                    let time = fork.take_turn(follows_pause, ends_phase, patience)?;
+                    self.longest_turn = self.longest_turn.max(Some(time));
                 }
             }
             fork.set_waiting(true);

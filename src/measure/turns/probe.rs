@@ -6,12 +6,17 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// How the names of the threads begin that compile in HotSpot, GraalVM and OpenJ9. Linux keeps 15 letters of a name.
+const COMPILERS: [&str; 4] = ["C1 Compiler", "C2 Compiler", "JVMCI", "JIT Compilation"];
+
 /// Nanoseconds that the threads of a fork spent in one turn, added up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct CoreTimes {
     pub running: f64,
     /// Ready to run, while something else had the core.
     pub queued: f64,
+    /// The part of those two that is its compilers'.
+    pub compiling: f64,
 }
 
 pub(super) struct Probe {
@@ -40,9 +45,13 @@ impl Probe {
         let threads = self.process.join("task").read_dir().into_iter().flatten().flatten();
         for thread in threads.map(|thread| thread.path()).filter(|thread| *thread != self.thread_of_jmh) {
             let Some(total) = core_times(&thread) else { continue };
-            let before = self.totals.insert(thread, total).unwrap_or_default();
-            sum.running += total.running - before.running;
-            sum.queued += total.queued - before.queued;
+            let before = self.totals.insert(thread.clone(), total).unwrap_or_default();
+            let (running, queued) = (total.running - before.running, total.queued - before.queued);
+            sum.running += running;
+            sum.queued += queued;
+            if running + queued > 0.0 && is_compiler(&thread) {
+                sum.compiling += running + queued;
+            }
         }
         sum
     }
@@ -72,7 +81,12 @@ impl Probe {
 fn core_times(thread: &Path) -> Option<CoreTimes> {
     let text = fs::read_to_string(thread.join("schedstat")).ok()?;
     let mut numbers = text.split_whitespace().map(|number| number.parse().ok());
-    Some(CoreTimes { running: numbers.next()??, queued: numbers.next()?? })
+    Some(CoreTimes { running: numbers.next()??, queued: numbers.next()??, compiling: 0.0 })
+}
+
+fn is_compiler(thread: &Path) -> bool {
+    let name = fs::read_to_string(thread.join("comm")).unwrap_or_default();
+    COMPILERS.iter().any(|start| name.starts_with(start))
 }
 
 #[cfg(test)]
@@ -98,9 +112,10 @@ mod tests {
         record("task/1/schedstat", "600 50 4\n");
         record("task/2/schedstat", "925 975 9\n");
         record("task/3/schedstat", "5 1 1\n");
+        record("task/3/comm", "C2 CompilerThre\n");
         record("io", "wchar: 175\n");
         record("task/1/io", "wchar: 160\n");
-        assert_eq!(probe.since_last_turn(), CoreTimes { running: 30.0, queued: 76.0 });
+        assert_eq!(probe.since_last_turn(), CoreTimes { running: 30.0, queued: 76.0, compiling: 6.0 });
         assert_eq!(probe.bytes_written(), Some(5));
 
         let maps = [

@@ -9,6 +9,7 @@
 
 use super::channel::Activity;
 use super::probe::CoreTimes;
+use crate::measure::steady::TurnSpeed;
 use crate::stats::series::median;
 use std::time::Duration;
 
@@ -77,6 +78,15 @@ impl Taken {
         ((timed - cores.queued).max(cores.running).max(self.activity.busiest) / timed).min(1.0)
     }
 
+    pub fn speed(&self) -> TurnSpeed {
+        TurnSpeed {
+            time: self.time,
+            calls: self.activity.calls,
+            time_of_a_call: self.time_of_a_call(),
+            compiling: self.cores.map(|cores| cores.compiling / 1e9),
+        }
+    }
+
     fn time_of_a_call(&self) -> f64 {
         self.activity.timed * self.undisturbed_share() / self.activity.calls
     }
@@ -141,7 +151,7 @@ mod tests {
                 threads: 1.0,
                 ..Activity::default()
             },
-            cores: Some(CoreTimes { running: running * 1e6, queued: queued * 1e6 }),
+            cores: Some(CoreTimes { running: running * 1e6, queued: queued * 1e6, compiling: 0.0 }),
             ..Taken::default()
         }
     }

@@ -163,6 +163,9 @@ fn failures_outside_rows(report: &Report) -> Vec<String> {
 }
 
 fn nothing_found(report: &Report, judged: &[&Comparison]) -> String {
+    if report.is_idle_shard() {
+        return "this shard has nothing to compare".to_owned();
+    }
     let Some(first) = judged.first() else { return "no row is left to judge".to_owned() };
     if report.is_nothing_tested() {
         return "nothing could be tested".to_owned();

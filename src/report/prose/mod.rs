@@ -11,12 +11,14 @@ mod context;
 mod finding;
 mod growth;
 mod headline;
+mod screen;
 mod selection;
 
 pub(super) use context::{about, legend, notes};
 pub(super) use finding::{overall_sentence, row_details, row_sentence};
 pub(super) use growth::{Trend, growth_sentence, name_of_growth, overheads_of_growth, span_of_growth};
 pub(super) use headline::Headline;
+pub(super) use screen::screen_sentence;
 pub(super) use selection::selection_sentence;
 
 pub(super) use super::page::Tone;

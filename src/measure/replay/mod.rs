@@ -3,11 +3,13 @@
 //! The ignored test gives the figures in `docs/statistics.md`. It needs the calibration data: a CSV
 //! file with a benchmark, a project, a fork number and that fork's iterations in each row.
 
-use super::schedule::{ForkSource, Round, RoundResults, Scheduler, TimeLeft};
+mod screening;
+
+use super::schedule::{Ending, ForkSource, Round, Scheduler, TimeLeft};
 use crate::compare::{Basis, Outcome, Report, Verdict, compare};
 use crate::error::Result;
 use crate::folder::{Forks, Manifest};
-use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Results, Unit};
+use crate::model::{Entry, Identity, Measurement, Mode, Origin, Params, Results, Stage, Unit};
 use crate::policy::{Config, Options};
 use crate::stats::Spread;
 use fastrand::Rng;
@@ -39,6 +41,18 @@ fn manifest(cases: usize) -> Manifest {
     Manifest::parse(&manifest.to_string()).unwrap()
 }
 
+/// The score of one fork.
+fn measurement(iterations: Vec<f64>, turns: Vec<f64>) -> Measurement {
+    let spread = Spread::of(&iterations);
+    Measurement {
+        error: Some(spread.error()),
+        count: Some(iterations.len() as u64),
+        forks: vec![iterations],
+        turns,
+        ..Measurement::new(Some(spread.mean), Unit::parse("ns/op"))
+    }
+}
+
 /// Gives forks that are drawn at random from a suite, with a slowdown planted in one case.
 pub(crate) struct Recording<'a> {
     suite: &'a Suite,
@@ -61,13 +75,15 @@ pub(crate) struct Recording<'a> {
 }
 
 impl ForkSource for Recording<'_> {
-    fn measure(&mut self, round: &Round) -> Result<Option<RoundResults>> {
+    fn measure(&mut self, round: &Round) -> Result<Ending> {
         self.rounds.push(round.clone());
-        Ok(Some(round.sides.iter().map(|&variant| (variant, vec![self.fork(round.case, variant)])).collect()))
+        Ok(Ending::Measured(
+            round.sides.iter().map(|&variant| (variant, vec![self.fork(round.case, variant)])).collect(),
+        ))
     }
 
     fn time_left(&self) -> Option<Duration> {
-        let spent = self.rounds.iter().map(|round| self.time_of_round(round.case));
+        let spent = self.rounds.iter().map(|round| self.time_of_round(round.case, round.stage));
         Some(Duration::from_secs(self.time_limit?) - spent.sum())
     }
 
@@ -75,7 +91,7 @@ impl ForkSource for Recording<'_> {
         Duration::from_secs(self.seconds_for_causes)
     }
 
-    fn time_of_round(&self, case: usize) -> Duration {
+    fn time_of_round(&self, case: usize, _: Stage) -> Duration {
         Duration::from_secs(self.seconds_of_rounds.get(case).copied().unwrap_or(1))
     }
 
@@ -83,8 +99,12 @@ impl ForkSource for Recording<'_> {
         true
     }
 
-    fn keep_rounds_in_time(&mut self, rounds: Option<usize>) -> Result<()> {
-        self.manifest.stopping.rounds_in_time = rounds;
+    fn comparisons(&self, cases: impl Iterator<Item = usize>) -> usize {
+        cases.count()
+    }
+
+    fn save_terms(&mut self, forks: &Forks) -> Result<()> {
+        self.manifest.stopping = forks.rule.clone();
         Ok(())
     }
 
@@ -127,14 +147,8 @@ impl<'a> Recording<'a> {
         let factor = slowdown * (1.0 + self.drift * self.forks_given as f64);
         let recorded = &self.suite[case][self.rng.usize(..self.suite[case].len())];
         let values: Vec<f64> = recorded.iter().map(|value| value * factor).collect();
-        let spread = Spread::of(&values);
-        entry.primary = Some(Measurement {
-            error: Some(spread.error()),
-            count: Some(values.len() as u64),
-            forks: vec![values],
-            turns: if self.has_stalls { recorded.clone() } else { Vec::new() },
-            ..Measurement::new(Some(spread.mean), Unit::parse("ns/op"))
-        });
+        entry.primary =
+            Some(measurement(values, if self.has_stalls { recorded.clone() } else { Vec::new() }));
         self.forks_given += 1;
         entry
     }
@@ -409,10 +423,10 @@ pub(crate) fn calibration_suites() -> Vec<Suite> {
 }
 
 /// Prints and returns the mean of each figure over 200 trials on each suite.
-fn means_of_trials<const FIGURES: usize>(
-    suites: &[Suite],
+fn means_of_trials<S: Sync, const FIGURES: usize>(
+    suites: &[S],
     names: [&str; FIGURES],
-    trial: impl Fn(&Suite, u64) -> [f64; FIGURES] + Sync,
+    trial: impl Fn(&S, u64) -> [f64; FIGURES] + Sync,
 ) -> [f64; FIGURES] {
     let trials = suites.iter().cycle().zip(0..200 * suites.len() as u64).collect();
     let all = crate::parallel::map(trials, |(suite, seed)| trial(suite, seed));
