@@ -21,6 +21,9 @@ const USUAL_ROUNDS: usize = StoppingRule::FEWEST_FORKS;
 /// A regression takes about this many rounds to confirm.
 const ROUNDS_TO_CONFIRM: u32 = 4;
 
+/// The few rows that a screen lets through are likely to be regressions, so these first rounds spend most of α.
+const ROUNDS_AFTER_A_SCREEN: usize = 8;
+
 /// One round to be measured.
 #[derive(Clone, Debug)]
 pub(super) struct Round {
@@ -252,16 +255,19 @@ impl Scheduler {
         let is_screened = |case: usize| self.forks.stage(case) == Stage::Screen;
         let long = self.cases.iter().copied().filter(|&case| !is_screened(case));
         let mut rule = self.forks.rule.clone();
-        if self.cases.iter().any(|&case| !self.forks.stage(case).is_own()) {
+        let has_screen = self.cases.iter().any(|&case| !self.forks.stage(case).is_own());
+        if has_screen {
             let in_screen = open.iter().map(|open| open.case).filter(|&case| is_screened(case));
             rule.comparisons = source.comparisons(long.clone().chain(in_screen));
         }
         if long.into_iter().all(|case| self.forks.rounds(case) < Some(StoppingRule::FIRST_LOOK)) {
             let open = || open.iter().filter(|open| open.stage != Stage::Screen);
             let time_for = |rounds| total(open().map(|open| time_to_reach(rounds, open, source)));
-            rule.rounds_in_time = source.time_left().and_then(|left| {
+            let in_time = source.time_left().and_then(|left| {
                 (StoppingRule::FEWEST_FORKS..self.max_forks).find(|&rounds| time_for(rounds + 1) > left)
             });
+            rule.rounds_in_time =
+                in_time.into_iter().chain(has_screen.then_some(ROUNDS_AFTER_A_SCREEN)).min();
         }
         if rule != self.forks.rule {
             self.forks.rule = rule;

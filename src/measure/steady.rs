@@ -26,7 +26,7 @@ const LEVEL: f64 = 0.05;
 const TURNS_OF_A_SCREEN: usize = 20;
 
 /// A confirming fork warms up for at least this long, and is then measured for at least this long.
-pub(super) const SHORTEST_CONFIRMATION: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(5)];
+pub(super) const SHORTEST_CONFIRMATION: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(3)];
 
 /// How fast a fork ran in one turn.
 #[derive(Clone, Copy, Debug)]
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn a_confirming_fork_ends_early_only_where_its_score_is_level() {
         let confirm = |turns: &[TurnSpeed]| is_measured(Stage::Confirm, turns);
-        assert_eq!(turns_until(confirm, |_| (1.0, 0.0)), Some(200));
+        assert_eq!(turns_until(confirm, |_| (1.0, 0.0)), Some(120));
         assert_eq!(turns_until(confirm, |turn| (1.001_f64.powi(turn), 0.0)), None);
     }
 }

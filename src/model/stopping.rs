@@ -16,7 +16,7 @@ pub(crate) struct StoppingRule {
     /// What `max_forks` was before each time that the user raised it, the oldest first.
     #[serde(default)]
     pub earlier_limits: Vec<usize>,
-    /// How many rounds a time limit allowed every case, where that was fewer than the first limit on forks.
+    /// The rounds that spend most of α, where a time limit or a screen made those fewer than the first limit on forks.
     #[serde(default)]
     pub rounds_in_time: Option<usize>,
     /// Whether the run also went on until the growth between JDKs was settled.

@@ -111,7 +111,7 @@ impl ForkSource for Screening<'_> {
     }
 
     fn time_of_round(&self, _: usize, stage: Stage) -> Duration {
-        Duration::from_secs(if stage == Stage::Screen { 4 } else { 22 })
+        Duration::from_secs(if stage == Stage::Screen { 4 } else { 18 })
     }
 
     fn knows_its_pace(&self) -> bool {
