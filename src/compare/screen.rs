@@ -64,6 +64,8 @@ pub(super) fn decide(
         Finding::Open if tested <= Verdict::Suspect => Verdict::Suspect,
         _ => Verdict::Inconclusive,
     };
+    // Within half a second a trend is the machine's, and the advice to warm up for longer would not apply.
+    row.notes.retain(|note| note.kind() != NoteCode::Trending);
     if row.verdict == Verdict::Suspect {
         let message = "it looks worse in short forks, and long ones have yet to confirm that";
         row.notes.push(Note::new(NoteCode::SuspectScreened, message));

@@ -9,6 +9,7 @@ use crate::folder::{Failure, FinishedFork, Turn};
 use crate::jvm::jdk;
 use crate::model::{Entry, Identity, NMT_OWN};
 use crate::read::Reader;
+use regex::bytes::Regex;
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
@@ -113,6 +114,16 @@ impl Launch<'_> {
             fork: FinishedFork { side: self.side, records, failures, was_interrupted, log },
             entries,
         })
+    }
+
+    /// Corrects the log of a fork that was told to end its measurement after so many `iterations`. JMH has announced
+    /// more, and a reader would take the rest for lost.
+    pub fn correct_log(&self, iterations: usize) -> Result<()> {
+        let log = self.scratch.join(LOG_FILE);
+        let announcement = Regex::new(r"(?m)^# Measurement: [0-9]+ ").expect("a valid pattern");
+        let text = fs::read(&log).map_err(Error::io(&log))?;
+        fs::write(&log, announcement.replace(&text, format!("# Measurement: {iterations} ").as_bytes()))
+            .map_err(Error::io(&log))
     }
 
     /// The first failure that the log of an abandoned start shows, if it shows any.

@@ -21,7 +21,7 @@ use crate::process::{Process, Stop};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 /// What forks need is prepared when the first is due, so that a finished run is reported again without it.
 pub(super) struct RoundRunner<'s> {
@@ -275,11 +275,12 @@ impl<'s> RoundRunner<'s> {
         };
         let (mut all, mut warmup) = (Vec::new(), None);
         for (launch, ended) in launches.iter().zip(ended) {
-            let early_end = requirements.short_turn.filter(|_| !round.stage.is_own());
-            let early_end =
-                early_end.map(|turn| lengths::of_turns(turn, [ended.warmup_turns, ended.turns.len()]));
-            warmup = warmup.max(early_end.map(|timing| timing.warmup.total()));
-            let timing = early_end.unwrap_or(launch.job.timing);
+            let mut timing = launch.job.timing;
+            if let Some(turn) = requirements.short_turn.filter(|_| !round.stage.is_own()) {
+                launch.correct_log(ended.turns.len())?;
+                timing = lengths::of_turns(turn, [ended.warmup_turns, ended.turns.len()]);
+                warmup = warmup.max(Some(timing.warmup.total()));
+            }
             let measured = ended
                 .status
                 .success()
@@ -296,7 +297,7 @@ impl<'s> RoundRunner<'s> {
         }
         if round.stage == Stage::Confirm {
             let longest = &mut self.writer.folder.manifest.cases[case].seconds_to_warm_up;
-            *longest = warmup.map(|time: Duration| time.as_secs_f64().round() as u32).max(*longest);
+            *longest = warmup.map(|time| time.as_secs_f64().round() as u32).max(*longest);
         }
         Ok(Attempt::Done(all))
     }

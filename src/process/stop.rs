@@ -49,9 +49,13 @@ impl Stop {
         &self,
         mut attempt: impl FnMut() -> std::io::Result<Option<T>>,
     ) -> std::io::Result<Option<T>> {
+        let start = Instant::now();
         while !self.is_due() {
             match attempt()? {
-                None => std::thread::sleep(Self::POLL),
+                // A short wait, as for a JVM to start or end, would otherwise be mostly sleep.
+                None => {
+                    std::thread::sleep((start.elapsed() / 20).clamp(Duration::from_millis(2), Self::POLL))
+                }
                 // A signal to a whole CI job reaches the JVMs too, and must not pass for their failure.
                 found => return Ok(found.filter(|_| !self.is_interrupted())),
             }
