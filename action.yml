@@ -9,7 +9,10 @@ inputs:
     description: The branch, tag or commit to measure the checkout against. Give either this or `inputs`.
     default: ""
   inputs:
-    description: Results that exist already, one to a line, the base first. Each is a file, a directory or LABEL=PATH.
+    description: Results that exist already, one to a line, the base first. Each is a file, a directory or LABEL=PATH. A directory of shards is merged.
+    default: ""
+  shard:
+    description: With `base`, the share of the benchmarks that this job measures, such as 2/8.
     default: ""
   options:
     description: Further options of `jmhstat run` or `jmhstat gate`. Quotes group words; nothing is expanded.
@@ -28,6 +31,9 @@ outputs:
   reports:
     description: A directory with report.txt, report.md, report.html, report.json and junit.xml.
     value: ${{ steps.gate.outputs.reports }}
+  folder:
+    description: With `shard`, the run folder, which the merging job needs.
+    value: ${{ steps.gate.outputs.folder }}
 
 runs:
   using: composite
@@ -47,6 +53,7 @@ runs:
         JMHSTAT: ${{ runner.temp }}/jmhstat/bin/jmhstat
         JMHSTAT_BASE: ${{ inputs.base }}
         JMHSTAT_INPUTS: ${{ inputs.inputs }}
+        JMHSTAT_SHARD: ${{ inputs.shard }}
         JMHSTAT_OPTIONS: ${{ inputs.options }}
         JMHSTAT_JMH_ARGS: ${{ inputs.jmh-args }}
       run: bash "$GITHUB_ACTION_PATH/action/gate.sh"

@@ -31,15 +31,28 @@ give_up() {
   finish 2
 }
 
-# Adds the words of the input named $1, whose text is $2, to the arguments.
+# Adds the words of the input named $1, whose text is $2, to the arguments. Spaces outside quotes part them, and
+# nothing is evaluated. A backslash is an ordinary character unless a quote or a space follows it outside quotes.
 add_words() {
-  local word
-  # xargs splits at spaces outside quotes, and evaluates nothing.
-  xargs printf '%s\0' <<<"${2//$'\r'/}" >"$reports/.words" 2>/dev/null ||
-    give_up "error: the input \`$1\` has a quote that is not closed"
-  while IFS= read -r -d '' word; do
-    if [[ -n $word ]]; then arguments+=("$word"); fi
-  done <"$reports/.words"
+  local text="${2//$'\r'/} " word='' quote='' character
+  while [[ -n $text ]]; do
+    character=${text:0:1}
+    text=${text:1}
+    if [[ -n $quote ]]; then
+      if [[ $character == "$quote" ]]; then quote=''; else word+=$character; fi
+    elif [[ $character == "\\" && $text == [\"\'\ ]?* ]]; then
+      word+=${text:0:1}
+      text=${text:1}
+    elif [[ $character == [\"\'] ]]; then
+      quote=$character
+    elif [[ $character == [[:space:]] ]]; then
+      if [[ -n $word ]]; then arguments+=("$word"); fi
+      word=''
+    else
+      word+=$character
+    fi
+  done
+  if [[ -n $quote ]]; then give_up "error: the input \`$1\` has a quote that is not closed"; fi
 }
 
 add_lines() {
@@ -53,12 +66,21 @@ base=${JMHSTAT_BASE:-}
 base=${base//[$'\r\n']/}
 inputs=${JMHSTAT_INPUTS:-}
 jmh_args=${JMHSTAT_JMH_ARGS:-}
+shard=${JMHSTAT_SHARD:-}
+shard=${shard//[[:space:]]/}
 if [[ -n $base && -z $inputs ]]; then
   arguments=(run "--git=$base")
-elif [[ -z $base && -n $inputs && -z $jmh_args ]]; then
+elif [[ -z $base && -n $inputs && -z $jmh_args$shard ]]; then
   arguments=(gate)
 else
-  give_up "error: give the Action either \`base\`, with any \`jmh-args\`, to measure, or \`inputs\` to judge existing results"
+  give_up "error: give the Action either \`base\`, with any \`jmh-args\` and \`shard\`, to measure, or \`inputs\` to judge existing results"
+fi
+
+if [[ -n $shard ]]; then
+  # The folder is named at once, so that a shard which fails can still be uploaded.
+  folder=$(mktemp -d "$RUNNER_TEMP/jmhstat-shard.XXXXXX")
+  printf 'folder=%s\n' "$folder" >>"$GITHUB_OUTPUT"
+  arguments+=("--shard=$shard" "--out=$folder")
 fi
 
 arguments+=(--format github)

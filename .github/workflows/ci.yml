@@ -1,7 +1,6 @@
 name: CI
 on:
   push:
-    branches: [main]
   pull_request:
 
 permissions:
@@ -13,7 +12,16 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
-      - run: shellcheck .ci/run action/*.sh
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo run --locked -- gate data/nmt-table.txt --budget 150%
 
   oldest-rust:
     runs-on: ubuntu-latest

@@ -84,6 +84,30 @@ fn a_base_is_measured_and_a_build_log_is_shown_as_text() {
     assert!(dir.read("summary").ends_with("\n    error: no jar\n      ::warning::from the log\n"));
 }
 
+#[test]
+fn backslashes_and_a_shard_reach_the_command() {
+    let dir = with_program(Dir::new(), "bin/jmhstat", r#"printf '%s\n' "$@" >arguments"#);
+    let variables = [
+        ("JMHSTAT", "jmhstat"),
+        ("JMHSTAT_BASE", "main"),
+        ("JMHSTAT_SHARD", "2/8\n"),
+        ("JMHSTAT_JMH_ARGS", r#"-e Slow\d+ 'a\.b c' x\ y \"z\\d end\"#),
+    ];
+    script(&dir, "gate.sh", &variables).ends(2, &["wrote no report"]);
+    let (arguments, outputs) = (dir.read("arguments"), dir.read("outputs"));
+    let arguments: Vec<&str> = arguments.lines().collect();
+    assert!(
+        arguments.ends_with(&["--", "-e", r"Slow\d+", r"a\.b c", "x y", r#""z\\d"#, r"end\"]),
+        "{arguments:?}"
+    );
+    assert_eq!(
+        arguments[2..4],
+        ["--shard=2/8", &outputs.lines().next().unwrap().replace("folder=", "--out=")]
+    );
+    script(&dir, "gate.sh", &[("JMHSTAT_INPUTS", "in"), ("JMHSTAT_SHARD", "1/2")])
+        .ends(2, &["either `base`"]);
+}
+
 const RELEASE: &str = "owner/jmhstat/releases/download/v1.2.3";
 const PACKAGE: &str = "jmhstat-v1.2.3-linux-x86_64";
 

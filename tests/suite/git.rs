@@ -271,4 +271,9 @@ fn run_names_the_method_and_bisect_names_the_commit() {
     }
     assert!(column(&found["tested"], "/commit").as_array().unwrap().contains(&commits[4].clone().into()));
     assert_eq!(project.git("status --short"), "");
+
+    let screened = project.run("bisect main..HEAD --lengths screen --no-explain");
+    let screened = screened.ends(1, &["short round 1", &format!("git show {}", &commits[6][..8])]);
+    let [parent, culprit] = [5, 6].map(|place| &commits[place][..8]);
+    assert!(screened.err.contains(&format!("  round 3 of {culprit} against {parent}")), "{}", screened.err);
 }

@@ -34,7 +34,11 @@ mod reports;
 mod repository;
 mod robustness;
 mod round_trip;
+#[cfg(target_os = "linux")]
+mod screening;
 mod selection;
+#[cfg(unix)]
+mod shards;
 #[cfg(unix)]
 mod sharing;
 mod side_by_side;

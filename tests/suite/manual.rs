@@ -71,7 +71,8 @@ fn every_command_is_one_that_jmhstat_accepts() {
     for text in texts {
         for found in command.captures_iter(&text).filter(|found| shlex::split(&found[1]).is_some()) {
             // In the help, two spaces part an example from its description.
-            let ran = Dir::new().run(found[1].split("  ").next().unwrap());
+            let ran = Dir::new()
+                .run(&found[1].split("  ").next().unwrap().replace("$CI_NODE_INDEX/$CI_NODE_TOTAL", "1/4"));
             // The directory is empty, so a valid command can fail only for want of the reader's own files.
             let lacks_input = ["No such file", "stdin: is empty", "git repository"]
                 .iter()

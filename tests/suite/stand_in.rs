@@ -7,10 +7,10 @@ use serde_json::json;
 use std::io::{Cursor, Write};
 use std::process::{Child, Command, Stdio};
 
-const SLOWER: &str = "run b.jar --variant a= --variant b=-Dscore=300 --max-forks 4";
+pub const SLOWER: &str = "run b.jar --variant a= --variant b=-Dscore=300 --max-forks 4";
 
 /// A jar with the stand-in's benchmarks, one class with this content, and a manifest.
-fn jar(class: &str, manifest: &str) -> Vec<u8> {
+pub fn jar(class: &str, manifest: &str) -> Vec<u8> {
     let list = ["one", "two"]
         .map(|name| format!("JMH S 3 a.B S 1 G S 3 {name} S 11 AverageTime {}\n", "E ".repeat(19)));
     let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -26,17 +26,17 @@ fn jar(class: &str, manifest: &str) -> Vec<u8> {
 }
 
 /// A directory with the jar as `b.jar`, and with the stand-in as the JDK `jdk`.
-struct Bench(Dir);
+pub struct Bench(pub Dir);
 
 impl Bench {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let dir = Dir::new().with("b.jar", jar("code", "")).with("jdk/bin/forks", "");
         std::os::unix::fs::symlink(format!("{ROOT}/tests/fixtures/java.sh"), dir.path("jdk/bin/java"))
             .unwrap();
         Self(dir)
     }
 
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.0.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.0.path(name), content).unwrap();
     }
@@ -47,7 +47,7 @@ impl Bench {
         command
     }
 
-    fn run(&self, line: &str) -> Ran {
+    pub fn run(&self, line: &str) -> Ran {
         self.command(line).output().unwrap().into()
     }
 
@@ -56,7 +56,7 @@ impl Bench {
     }
 
     /// Starts a run, and returns once it has measured so many forks and hangs in the next.
-    fn hanging_after(&self, forks: usize, line: &str) -> Child {
+    pub fn hanging_after(&self, forks: usize, line: &str) -> Child {
         let mut command = self.command(line);
         command.env("FORKS_UNTIL_HUNG", forks.to_string()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let run = command.spawn().unwrap();
@@ -136,9 +136,50 @@ fn the_time_limit_ends_a_fork_that_hangs_and_the_gate_does_not_pass() {
 
 #[test]
 fn a_time_limit_that_cannot_hold_the_work_is_said_to_at_the_start() {
-    // At JMH's default lengths, four rounds of two cases take 2 * 4 * 2 * 100.8 s, and three of one case ten minutes.
-    let said = ["needs about 27 min, and the time limit leaves 15 min", "Only about 1 of them can be judged"];
-    Bench::new().run("run a=b.jar b=b.jar --time-limit 15m").ends(0, &said);
+    // At JMH's default lengths, three rounds of two cases take 2 * 3 * 2 * 100.8 s.
+    let said = ["needs about 20 min, and the time limit leaves 15 min", "Only about 1 of them can be judged"];
+    Bench::new().run("run a=b.jar b=b.jar --time-limit 15m --lengths own").ends(0, &said);
+}
+
+#[test]
+fn lengths_are_cut_only_where_the_run_would_take_long_and_the_user_gave_none() {
+    let stages = |flags: &str| {
+        let plan =
+            Bench::new().run(&format!("run b.jar --dry-run --format json {flags}")).ends(0, &[]).json();
+        plan["selected"][0]["stage"].as_str().unwrap().to_owned()
+    };
+    let two = "--variant a= --variant b=-Db";
+    // Where a fork cannot take short turns, it goes straight to confirming.
+    for (flags, stage) in [
+        ("", "screen"),
+        ("--lengths own", "own"),
+        ("-- -i 50", "own"),
+        ("--turn fork", "confirm"),
+        ("-- -bm ss", "own"),
+        ("--fail-on growth", "own"),
+        ("--lengths screen -- -w 1 -r 1", "screen"),
+    ] {
+        assert_eq!(stages(&format!("{two} {flags}")), stage, "{flags}");
+    }
+    assert_eq!(stages("--nmt"), "own");
+
+    // The stand-in has no javac, and so takes no turns.
+    let bench = Bench::new();
+    assert_eq!(
+        column(&bench.run(&format!("{SLOWER} --format json")).json()["comparisons"], "/stage"),
+        json!(["confirm", "confirm"])
+    );
+    assert!(bench.0.read("jdk/bin/forks").lines().all(|fork| fork.contains("-wi=2 -w=10 s -i=1 -r=10 s")));
+}
+
+#[test]
+fn failing_fast_leaves_the_other_benchmarks_unmeasured() {
+    let bench = Bench::new();
+    bench
+        .run(&format!("{SLOWER} --fail-fast"))
+        .ends(1, &["stopped at the first failure", "stopped first: a.B.two"]);
+    let report = bench.run(&format!("{SLOWER} --format json")).json();
+    assert_eq!(verdicts(&report), json!(["regressed", "regressed"]));
 }
 
 #[test]
