@@ -27,9 +27,10 @@ pub(super) fn of_variants(
 /// A row that a rule allows more than `usual` is left out, or its accepted overhead would fail the others.
 /// So is one that a screen has not settled, since short forks must not fail the gate.
 fn counts(Draft { row, evidence, .. }: &Draft, usual: Limit, rule: Option<&StoppingRule>) -> bool {
+    let is_unsettled_screen = row.has_only_short_forks() && row.undecided;
     &*row.metric == SCORE
         && !row.ran_other_benchmarks()
-        && !(row.has_only_short_forks() && row.undecided)
+        && !is_unsettled_screen
         && !row.limit.is_looser_than(&usual)
         && evidence.is_some_and(|evidence| evidence.contrast.is_ratio)
         && (rule.is_none() || row.forks() >= StoppingRule::FIRST_LOOK)

@@ -119,6 +119,7 @@ impl Forks {
         0..self.cases.len()
     }
 
+    #[cfg(feature = "cli")]
     pub fn stage(&self, case: usize) -> Stage {
         self.stages[case]
     }

@@ -225,8 +225,11 @@ impl Manifest {
 
     pub fn selection(&self) -> Option<Selection> {
         let unaffected = self.cases.iter().filter(|case| case.is_unaffected()).map(|case| case.id.clone());
-        let (changes, unaffected) = (self.changes.clone()?, Vec::from_iter(unaffected));
-        Some(Selection { changes, selected: self.selected_cases().count(), unaffected })
+        let selected = self.selected_cases().count();
+        // A shard to which no case fell has had no reason to compare the sides' classes.
+        let is_idle_shard = self.shard.is_some() && selected == 0;
+        let changes = self.changes.clone().or_else(|| is_idle_shard.then(Changes::default))?;
+        Some(Selection { changes, selected, unaffected: unaffected.collect() })
     }
 
     /// The variants' labels, each once.

@@ -118,8 +118,7 @@ impl RunFolder {
         let forks = self.forks(with_profiles)?;
         let mut inputs = forks.inputs(forks.cases());
         let selection = self.manifest.selection();
-        let needs_no_forks = self.manifest.selected_cases().next().is_none()
-            && (selection.is_some() || self.manifest.shard.is_some());
+        let needs_no_forks = selection.as_ref().is_some_and(|selection| selection.selected == 0);
         if !needs_no_forks && inputs.iter().all(|input| input.entries.is_empty()) {
             let cause = "holds no whole round, so there is nothing to report; the same `jmhstat run` command resumes it";
             return Err(Error::new(ErrorKind::Empty, cause).in_file(self.path.display()));
