@@ -283,13 +283,14 @@ fn calibration() {
     let half = if std::env::var_os("TUNING").is_some() { tuning } else { testing };
     let suites = Vec::from_iter(half.into_iter().map(|(_, suite)| suite));
     println!("{} benchmarks of {} projects", suites.iter().map(Vec::len).sum::<usize>(), suites.len());
-    let names = ["false alarms", "seconds for a case", "share that is confirmed"];
-    let [alarms, seconds, _] = means_of_trials(&suites, names, |suite, seed| {
+    let names = ["false alarms", "no verdict", "seconds for a case", "share that is confirmed"];
+    let [alarms, undecided, seconds, _] = means_of_trials(&suites, names, |suite, seed| {
         let mut screening = Screening::new(suite, seed, &[]);
         let report = screening.run();
         let confirmed = report.comparisons().iter().filter(|row| !row.has_only_short_forks()).count();
         [
-            f64::from(!report.passed()),
+            f64::from(report.outcome() == Outcome::Failed),
+            f64::from(report.outcome() == Outcome::Undecided),
             screening.seconds / suite.len() as f64,
             confirmed as f64 / suite.len() as f64,
         ]
@@ -301,5 +302,5 @@ fn calibration() {
             f64::from(Screening::new(suite, seed, &[(case, slowdown)]).run().comparisons()[case].fails())
         })
     });
-    assert!(alarms <= 0.005 && seconds <= 30.0 && small >= 0.7 && large >= 0.93);
+    assert!(alarms <= 0.005 && undecided <= 0.01 && seconds <= 30.0 && small >= 0.7 && large >= 0.93);
 }
