@@ -302,5 +302,5 @@ fn calibration() {
             f64::from(Screening::new(suite, seed, &[(case, slowdown)]).run().comparisons()[case].fails())
         })
     });
-    assert!(alarms <= 0.005 && undecided <= 0.01 && seconds <= 30.0 && small >= 0.7 && large >= 0.93);
+    assert!(alarms + undecided <= 0.005 && seconds <= 30.0 && small >= 0.7 && large >= 0.93);
 }
