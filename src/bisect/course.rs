@@ -10,9 +10,9 @@ use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{Error, Result};
 use crate::git::{Commit, Range, Repository};
 use crate::group::OrderedMap;
+use crate::model::words::command_line;
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
-use crate::process::command_line;
 use crate::stats::average;
 use std::collections::BTreeMap;
 

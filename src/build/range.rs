@@ -9,9 +9,9 @@ use crate::folder::{BenchmarkVersions, RunFolder};
 use crate::git::{Commit, Edits, Range, WorkingTree};
 use crate::group::OrderedSet;
 use crate::jvm::{EditedFiles, Module, Side};
+use crate::model::words::command_line;
 use crate::model::words::{counted, listed};
 use crate::model::{Note, NoteCode};
-use crate::process::command_line;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 

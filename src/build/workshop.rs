@@ -3,7 +3,8 @@
 use super::failure::{BuildFailure, Unbuilt, is_routine};
 use crate::error::Error;
 use crate::git::LOCATION_VARIABLES;
-use crate::process::{Process, Reporter, Stop, command_line};
+use crate::model::words::command_line;
+use crate::process::{Process, Reporter, Stop};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};

@@ -28,7 +28,7 @@ pub(super) fn gross_regression(row: &Comparison) -> Option<Note> {
     } else if are_forks_apart(base, candidate, better, FORKS_APART * allowed) {
         let factor = FORKS_APART * allowed;
         let message = format!(
-            "its best fork costs more than {factor:.2} times the base's worst, whatever the test says"
+            "even its best fork costs more than {factor:.2} times the base's worst, which noise does not explain"
         );
         Some(Note::new(NoteCode::BackstopForks, message))
     } else if row.welch.is_none() && are_scores_apart(row, SCORES_APART * allowed) {

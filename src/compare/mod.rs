@@ -22,6 +22,7 @@ mod findings;
 mod growth;
 mod metric;
 mod noise;
+mod odd_fork;
 mod outcome;
 mod overall;
 mod pairs;

@@ -4,7 +4,8 @@
 //! refreshes the index as a side effect.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::process::{self, command_line};
+use crate::model::words::command_line;
+use crate::process;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

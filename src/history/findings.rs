@@ -4,7 +4,7 @@
 
 use super::{HistoryRun, Order, Series};
 use crate::compare::{Interval, Outcome, Verdict};
-use crate::group::OrderedSet;
+use crate::group::{OrderedMap, OrderedSet};
 use crate::model::{Direction, Note};
 use crate::policy::Limit;
 use crate::stats::series::{Kept, Shift, Step};
@@ -87,7 +87,7 @@ pub(crate) struct Standing {
 /// The changes that came with one run, and so probably have one cause.
 pub(crate) struct Event {
     pub run: usize,
-    /// The gravest first. Its range stands for the event's.
+    /// The gravest first.
     pub changes: Vec<Change>,
     pub setup: Vec<SetupChange>,
 }
@@ -262,6 +262,17 @@ impl Event {
     pub fn gravest(&self) -> &Change {
         &self.changes[0]
     }
+
+    /// The changes that are as grave as the gravest.
+    pub fn all_gravest(&self) -> &[Change] {
+        &self.changes[..self.changes.partition_point(|change| change.gravity == self.gravest().gravity)]
+    }
+
+    /// The last run that is surely before all of those, and the first that is surely after them.
+    pub fn range(&self) -> [usize; 2] {
+        let ranges = self.all_gravest().iter().map(|change| change.range);
+        ranges.fold(self.gravest().range, |all, range| [all[0].min(range[0]), all[1].max(range[1])])
+    }
 }
 
 impl Findings {
@@ -272,6 +283,20 @@ impl Findings {
             .iter()
             .map(|track| (track.suite, &track.series.subject.id, &track.series.subject.variant));
         OrderedSet::from_iter(subjects).len()
+    }
+
+    /// How each benchmark stands that was above its limit already before the regression of the latest runs.
+    pub fn earlier_slowdowns(&self) -> impl Iterator<Item = &Change> {
+        let latest = self.gate.regressed.iter().flat_map(|event| &event.changes);
+        let latest: OrderedMap<Scope, &Change> = latest.map(|change| (change.scope, change)).collect();
+        self.standing.iter().map(|standing| &standing.change).filter(move |today| {
+            let suite = today.scope.track().map(|track| Scope::Suite(self.tracks[track].suite));
+            let own_or_of_suite = latest.get(&today.scope).or_else(|| latest.get(&suite?));
+            own_or_of_suite.is_none_or(|newest| {
+                let before = (1.0 + today.overhead.estimate) / (1.0 + newest.overhead.estimate) - 1.0;
+                today.run <= newest.range[0] && before > today.limit.fraction
+            })
+        })
     }
 
     /// Every step, in order of time.

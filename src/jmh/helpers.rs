@@ -11,9 +11,6 @@ use std::process::Command;
 pub(crate) const TURN_TAKER: &str = "jmhstat.TurnTaker";
 pub(crate) const PEAK_MEMORY: &str = "jmhstat.PeakMemory";
 
-/// The metric that [`PEAK_MEMORY`] reports.
-pub(crate) const RSS_PEAK: &str = "rss.peak";
-
 const SOURCES: [(&str, &str); 3] = [
     ("Activity.java", include_str!("java/Activity.java")),
     ("TurnTaker.java", include_str!("java/TurnTaker.java")),

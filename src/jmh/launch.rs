@@ -1,13 +1,12 @@
 //! One start of JMH, from its command line to its checked results.
 
-use super::helpers::RSS_PEAK;
 use super::job::TEMPORARY_DIRECTORY;
 use super::timing::time_for_jmh;
 use super::{Installation, Job, record};
 use crate::error::{Error, ErrorKind, Result};
 use crate::folder::{Failure, FinishedFork, Turn};
 use crate::jvm::jdk;
-use crate::model::{Entry, Identity, NMT_OWN};
+use crate::model::{Entry, Identity, NMT_OWN, RSS_PEAK};
 use crate::read::Reader;
 use regex::bytes::Regex;
 use serde_json::Value;

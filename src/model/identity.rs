@@ -77,6 +77,13 @@ impl Params {
         value.is_empty() || value == "N/A"
     }
 
+    /// Whether JMH's `-p` can carry a value. It splits at commas, and garbles some characters on the way in or
+    /// on the way to its JSON.
+    pub fn can_be_chosen(value: &str) -> bool {
+        value.trim() == value
+            && value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }

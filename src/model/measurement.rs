@@ -8,6 +8,9 @@ pub(crate) const SCORE: &str = "score";
 /// The name of the metric for the memory that Native Memory Tracking takes for itself.
 pub(crate) const NMT_OWN: &str = "nmt.own";
 
+/// The name of the metric for the most memory that a fork held at once.
+pub(crate) const RSS_PEAK: &str = "rss.peak";
+
 /// One metric of one benchmark, as an input gives it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Measurement {

@@ -16,7 +16,7 @@ pub(crate) mod words;
 
 pub(crate) use environment::{Environment, Nmt};
 pub(crate) use identity::{Abbreviations, Identity, Mode, Params, UNNAMED, tidy};
-pub(crate) use measurement::{Measurement, NMT_OWN, SCORE};
+pub(crate) use measurement::{Measurement, NMT_OWN, RSS_PEAK, SCORE};
 pub use note::Note;
 pub(crate) use note::NoteCode;
 pub(crate) use profile::stacks::Stacks;

@@ -1,4 +1,4 @@
-//! Small tools for words: splitting a name into them, and putting counts and lists into messages.
+//! Small tools for words: splitting a name into them, and putting counts, lists and commands into messages.
 
 /// Splits at punctuation, at digits and at the humps of camel case: `NMTOff_2` is `NMT`, `Off`, `2`.
 pub(crate) fn split(text: &str) -> Vec<&str> {
@@ -46,9 +46,30 @@ pub(crate) fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, m
     }
 }
 
+/// The words as a command that can be pasted into a shell.
+pub(crate) fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let quoted = words.into_iter().map(|word| {
+        let word = word.as_ref();
+        let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"=.,:/@+-_".contains(&byte));
+        if is_plain && !word.is_empty() {
+            word.to_owned()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    });
+    quoted.collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shell_gets_back_the_words_of_a_command() {
+        let words = ["size=1,2", r"B\.c$", "it's $(x) `y`", "", "~", "a\nb"];
+        assert_eq!(shlex::split(&command_line(words)).unwrap(), words);
+        assert_eq!(command_line(&words[..2]), r"size=1,2 'B\.c$'");
+    }
 
     #[test]
     fn splits_humps_digits_and_punctuation() {

@@ -16,9 +16,3 @@ pub(crate) trait Reporter {
     /// One line, which may hold users' text.
     fn say(&self, line: &str);
 }
-
-/// The words as a command that can be pasted into a shell.
-pub(crate) fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let words: Vec<_> = words.into_iter().collect();
-    shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
-}

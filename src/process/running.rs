@@ -4,8 +4,9 @@
 //! cannot send that signal after a `kill -9`. A small watchdog therefore waits on a pipe from jmhstat,
 //! and kills the group when the pipe closes, which it does however jmhstat ends.
 
-use super::{Stop, command_line};
+use super::Stop;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::words::command_line;
 use std::io::{self, Read};
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};

@@ -7,7 +7,7 @@
 use super::grid::Column;
 use crate::compare::{Comparison, SCORE, Subject};
 use crate::model::Mode;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
 /// With more parameters than this varying, they share one column.
@@ -33,7 +33,7 @@ pub(super) enum Facet<'r> {
 }
 
 const FIXED_FACETS: [Facet<'static>; 6] =
-    [Facet::Mode, Facet::Threads, Facet::Nmt, Facet::Setup, Facet::Condition, Facet::Metric];
+    [Facet::Mode, Facet::Threads, Facet::Nmt, Facet::Condition, Facet::Setup, Facet::Metric];
 
 /// An empty value must be seen to be one, and so must the spaces around a value.
 pub(super) fn quote_for(value: &str) -> &'static str {
@@ -46,6 +46,24 @@ fn visible(value: &str) -> String {
 
 fn assignment((name, value): (&str, &str)) -> String {
     format!("{name}={}", visible(value))
+}
+
+/// A condition is a short name for the start of a setup: `jdk25` for `jdk25, JDK 25.0.1`.
+fn setup_besides_condition(subject: &Subject) -> &str {
+    let parts = subject.condition.iter().flat_map(|condition| condition.split(", "));
+    parts.fold(subject.setup.as_deref().unwrap_or_default(), |setup, part| {
+        let rest = setup.strip_prefix(part).filter(|rest| rest.is_empty() || rest.starts_with([',', ' ']));
+        rest.map_or(setup, |rest| rest.trim_start_matches([',', ' ']))
+    })
+}
+
+/// Whether two rows differ in their setups alone. Otherwise their conditions say all that is needed.
+fn are_setups_needed(rows: &[Comparison]) -> bool {
+    let mut setups = HashMap::default();
+    let mut subjects = rows.iter().map(|row| &*row.subject).filter(|subject| subject.setup.is_some());
+    subjects.any(|Subject { id, nmt, setup, condition }| {
+        *setups.entry((id, nmt, condition)).or_insert(setup) != setup
+    })
 }
 
 impl Facet<'_> {
@@ -72,7 +90,7 @@ impl Facet<'_> {
             Self::Mode => subject.id.mode.name().to_owned(),
             Self::Threads => subject.id.threads.map_or_else(String::new, |threads| threads.to_string()),
             Self::Nmt => subject.nmt.map_or("", |mode| mode.name()).to_owned(),
-            Self::Setup => subject.setup.clone().unwrap_or_default(),
+            Self::Setup => setup_besides_condition(subject).to_owned(),
             Self::Condition => subject.condition.as_deref().unwrap_or_default().to_owned(),
             Self::Metric => metric.to_owned(),
         }
@@ -128,7 +146,9 @@ impl<'r> Labels<'r> {
         } else {
             changing.into_iter().map(Facet::Param).collect()
         };
-        for facet in FIXED_FACETS {
+        for facet in
+            FIXED_FACETS.into_iter().filter(|facet| *facet != Facet::Setup || are_setups_needed(rows))
+        {
             if facet.varies_among(rows) {
                 varying.push(facet);
             } else {

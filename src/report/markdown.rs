@@ -19,7 +19,7 @@ pub(super) fn rows(table: &ComparisonTable<'_>, conclusion: &Conclusion<'_>) -> 
     };
     let (flagged, rest) = table.rows_by_attention();
     let title = format!("{} rows ({})", if flagged.is_empty() { "All" } else { "Other" }, rest.len());
-    let legend = prose::legend(table, &fields).into_iter().map(Block::Paragraph).collect();
+    let legend = prose::legend(table).into_iter().map(Block::Paragraph).collect();
     let folded = [("How to read the table".to_owned(), legend), (title, drawn(&rest))];
     [drawn(&flagged), folded.map(|(title, blocks)| Block::Section { title, is_folded: true, blocks }).into()]
 }

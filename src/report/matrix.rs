@@ -4,10 +4,11 @@
 //! the overhead and a mark for its verdict, so that a reader can scan along a line. The table of
 //! comparisons has the rest.
 
-use super::figures::{self, Scale};
+use super::figures;
 use super::grid::{Column, Listing};
 use super::labels::{Facet, Labels};
 use super::page::{Crosstab, Tone};
+use super::scale::Scale;
 use super::table::{self, ComparisonTable, Field};
 use crate::compare::{Across, Comparison, Growth, Subject, Verdict};
 use crate::group::{OrderedSet, group_by};

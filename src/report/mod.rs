@@ -17,6 +17,8 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod bisect;
+mod change;
+mod command;
 mod comparison;
 mod csv;
 #[cfg(feature = "cli")]
@@ -40,6 +42,7 @@ pub(crate) mod profiles;
 mod prose;
 #[cfg(feature = "cli")]
 pub(crate) mod results;
+mod scale;
 mod table;
 mod text;
 

@@ -3,12 +3,12 @@
 //! A row's cells are its [labels](super::labels), followed by one for each [`Field`]. The table knows
 //! which fields have anything to say in this report. A format may leave out more of them, or reorder them.
 
-use super::figures::{self, Scale};
+use super::figures;
 use super::grid::Column;
 use super::labels::{self, Labels};
+use super::scale::Scale;
 use crate::compare::{Basis, Comparison, Interval, MOST_FORKS_ADVISED, Report, Sample, Verdict};
-use crate::model::{Direction, words};
-use crate::policy::Correction;
+use crate::model::{Direction, NoteCode, words};
 use std::cmp::Ordering;
 
 /// How many variants the title names.
@@ -31,7 +31,6 @@ pub(super) enum Field {
     Overhead,
     /// The interval of the overhead.
     Range,
-    P,
     Verdict,
     /// What follows the verdict: the limit that was broken, or the forks that would settle it.
     Remark,
@@ -50,7 +49,7 @@ impl<'r> ComparisonTable<'r> {
     pub fn new(report: &'r Report) -> Self {
         let rows = &report.comparisons;
         let mut scales = rows.iter().filter(|row| row.unit.is_some()).map(Scale::of);
-        let common_scale = scales.next().filter(|&first| scales.all(|scale| scale == first));
+        let common_scale = scales.next().filter(|&first| scales.all(|scale| scale.has_unit_of(first)));
         let has_both_bases = [Basis::Mean, Basis::Typical]
             .iter()
             .all(|basis| rows.iter().any(|row| row.overhead.is_some() && row.basis == *basis));
@@ -106,8 +105,6 @@ impl<'r> ComparisonTable<'r> {
             (Field::Change, has_change),
             (Field::Overhead, true),
             (Field::Range, true),
-            // A run's p is scaled for its repeated looks, which makes it 1 for most rows whatever they show.
-            (Field::P, settings.sequential.is_none()),
             (Field::Verdict, true),
             (Field::Remark, true),
         ];
@@ -138,8 +135,6 @@ impl<'r> ComparisonTable<'r> {
             Field::Change => Column::number("change"),
             Field::Overhead => Column::number(self.quantity()),
             Field::Range => Column::number("likely range"),
-            Field::P if self.report.settings.correction == Correction::None => Column::number("p"),
-            Field::P => Column::number("adj. p"),
             Field::Verdict => Column::text("verdict"),
             Field::Remark => Column::text(""),
         }
@@ -163,15 +158,7 @@ impl<'r> ComparisonTable<'r> {
             }
             Field::Overhead => estimate(row),
             Field::Range => range(row),
-            Field::P => self.p(row).map_or_else(String::new, figures::p),
         }
-    }
-
-    /// A suspect is one in spite of its adjusted p, so that would only puzzle beside it.
-    pub fn p(&self, row: &Comparison) -> Option<f64> {
-        row.test(self.report.settings.test)
-            .filter(|_| row.verdict != Verdict::Suspect)
-            .map(|test| test.p_adjusted)
     }
 
     fn remark(&self, row: &Comparison) -> String {
@@ -179,6 +166,7 @@ impl<'r> ComparisonTable<'r> {
             Verdict::Regressed if row.ran_other_benchmarks() => {
                 return format!(">{}, other benchmark", figures::limit(row.limit));
             }
+            Verdict::Regressed if has_forks_apart(row) => return "every fork far worse".to_owned(),
             Verdict::Regressed => return format!(">{}", figures::limit(row.limit)),
             Verdict::Missing if !row.fails => return "allowed".to_owned(),
             Verdict::Failed | Verdict::Missing | Verdict::Added => return String::new(),
@@ -220,22 +208,32 @@ pub(super) fn sample_in(field: Field, row: &Comparison) -> Option<&Sample> {
     }
 }
 
-/// The overhead or, where a mean is zero, the difference.
+/// Whether a row regressed by how far its sides' forks lie apart, which its range may not show.
+fn has_forks_apart(row: &Comparison) -> bool {
+    row.notes.iter().any(|note| note.kind() == NoteCode::BackstopForks)
+}
+
+/// The overhead or, where a mean is zero, the difference. Plus is worse in this column, so a difference in
+/// what should be high gets a word in place of its sign.
 fn estimate(row: &Comparison) -> String {
+    let Some(Interval { estimate, .. }) = row.difference.filter(|_| row.overhead.is_none()) else {
+        return row.overhead.map_or_else(String::new, |overhead| figures::percent(overhead.estimate));
+    };
     let scale = Scale::of(row);
-    match (row.overhead, row.difference) {
-        (Some(overhead), _) => figures::percent(overhead.estimate),
-        (_, Some(difference)) => {
-            format!("{} {}", figures::signed(scale.apply(difference.estimate)), scale.unit())
-        }
-        _ => String::new(),
+    let amount = format!("{} {}", figures::signed(scale.apply(estimate)), scale.unit());
+    match row.better {
+        Some(Direction::Higher) if estimate > 0.0 => amount.replacen('+', "fell by ", 1),
+        Some(Direction::Higher) => amount.replacen('-', "rose by ", 1),
+        _ => amount,
     }
 }
 
 fn range(row: &Comparison) -> String {
     match (row.overhead, row.difference) {
         (Some(overhead), _) => figures::bounds(overhead),
-        (_, Some(Interval { low: Some(low), high: Some(high), .. })) => {
+        (_, Some(Interval { low: Some(low), high: Some(high), .. }))
+            if row.better == Some(Direction::Lower) =>
+        {
             [low, high].map(|end| figures::signed(Scale::of(row).apply(end))).join(" to ")
         }
         _ => String::new(),

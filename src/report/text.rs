@@ -14,18 +14,17 @@ use crate::report::prose::{self, Conclusion};
 use crate::report::table::{ComparisonTable, Field};
 
 /// The fields that a narrow table does without, in the order in which they go.
-const DISPENSABLE: [&[Field]; 7] = [
+const DISPENSABLE: [&[Field]; 6] = [
     &[],
     &[Field::Change],
     &[Field::Remark],
-    &[Field::P],
     &[Field::EarlierBase, Field::EarlierCandidate],
     &[Field::Base, Field::Candidate, Field::Unit],
     &[Field::Range],
 ];
 
 /// How many of those steps are taken in order to keep a row on one line.
-const STEPS_FOR_ONE_LINE: usize = 4;
+const STEPS_FOR_ONE_LINE: usize = 3;
 
 /// Which columns are drawn, and where the names go.
 struct Arrangement {
@@ -35,23 +34,22 @@ struct Arrangement {
     has_names_above: bool,
 }
 
-/// The table, and the legend for the fields that it had room for.
+/// The table, and its legend.
 pub(super) fn rows(
     table: &ComparisonTable<'_>,
     conclusion: &Conclusion<'_>,
     layout: Layout,
 ) -> [Vec<Block>; 2] {
     let mut terminal = Terminal::new(layout);
-    let fields = write(&mut terminal, table, conclusion);
-    let drawn = Vec::from_iter((!fields.is_empty()).then_some(terminal.out));
-    [vec![Block::Drawn(drawn)], vec![Block::Aside(prose::legend(table, &fields).join(" "))]]
+    write(&mut terminal, table, conclusion);
+    [vec![Block::Drawn(vec![terminal.out])], vec![Block::Aside(prose::legend(table).join(" "))]]
 }
 
-fn write(page: &mut Terminal, table: &ComparisonTable<'_>, conclusion: &Conclusion<'_>) -> Vec<Field> {
+fn write(page: &mut Terminal, table: &ComparisonTable<'_>, conclusion: &Conclusion<'_>) {
     let (mut rows, rest) = table.rows_by_attention();
     rows.extend(rest);
     if rows.is_empty() {
-        return Vec::new();
+        return;
     }
     let fields = table.fields();
     // An empty last column indents the figures under a name.
@@ -80,7 +78,6 @@ fn write(page: &mut Terminal, table: &ComparisonTable<'_>, conclusion: &Conclusi
             }
         }
     }
-    arrangement.fields
 }
 
 fn write_figures(

@@ -26,14 +26,14 @@ fn an_assumed_base_passes_only_if_the_other_order_would_too() {
     let ran = paste(200, 100).run("gate paste").ends(2, &["--baseline \"Avant\""]);
     assert!(ran.err.starts_with("NO VERDICT") && ran.out.starts_with("NO VERDICT"), "{}", ran.err);
     assert_eq!(paste(200, 100).json("gate paste")["doubts"], json!(["base-assumed"]));
-    paste(200, 100).run("gate paste --baseline Avant").ends(1, &["100% slower"]);
-    paste(200, 100).run("gate paste --baseline Après").ends(0, &["50% faster"]);
-    paste(100, 200).run("gate paste").ends(1, &["100% slower"]);
+    paste(200, 100).run("gate paste --baseline Avant").ends(1, &["2.0 times as slow"]);
+    paste(200, 100).run("gate paste --baseline Après").ends(0, &["2.0 times as fast"]);
+    paste(100, 200).run("gate paste").ends(1, &["2.0 times as slow"]);
     paste(101, 100).run("gate paste").ends(0, &["was assumed to be the base"]);
-    paste(200, 100).run("compare paste").ends(0, &["50% faster"]);
+    paste(200, 100).run("compare paste").ends(0, &["2.0 times as fast"]);
     // The order of files is the user's own statement.
     let [slow, fast] = ["200.000 ± 0.500", "100.000 ± 0.500"].map(|score| table(&[("Oven.fire", score)]));
-    Dir::new().with("a", slow).with("b", fast).run("gate a b").ends(0, &["50% faster"]);
+    Dir::new().with("a", slow).with("b", fast).run("gate a b").ends(0, &["2.0 times as fast"]);
 }
 
 #[test]

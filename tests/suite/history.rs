@@ -41,7 +41,7 @@ fn one_commit_that_moved_several_benchmarks_is_one_event() {
     for (index, planted) in [0.3, 0.2, 0.1].into_iter().enumerate() {
         assert_near(&changes[index]["overhead"]["estimate"], planted, 0.02);
     }
-    let command = format!(r"jmhstat bisect {}..{} -- 'Oven\.b2$'", commit(24), commit(25));
+    let command = format!(r"jmhstat bisect {}..{} --threads 1 -- 'Oven\.b2$'", commit(24), commit(25));
     dir.run("history h --gate").ends(0, &["2026-01-26: 3 benchmarks got worse", &command]);
 }
 
@@ -330,7 +330,8 @@ fn users_text_stays_text_in_every_report() {
     assert!(dir.read("r.csv").contains(",regressed,true,"));
     let report: Value = serde_json::from_str(&dir.read("r.json")).unwrap();
     let words = shlex::split(report["latest_event"]["bisect"].as_str().unwrap()).unwrap();
-    assert_eq!(words.last().unwrap(), "n=</script><b>it's $(x)\x1b[2J");
+    // JMH's -p cannot carry such a value, so the command leaves the parameter out.
+    assert_eq!(words[words.len() - 2..], ["-bm", "avgt"]);
     assert!(
         dir.run("history data.js --gate --format github").out.starts_with("::error title=jmhstat::FAILED")
     );

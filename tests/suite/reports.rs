@@ -1,5 +1,7 @@
 //! Each format's look, and that users' text stays text in it.
 
+mod commands;
+mod figures;
 mod wording;
 
 use crate::common::*;

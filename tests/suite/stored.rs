@@ -56,7 +56,7 @@ fn a_typical_overhead_is_not_put_beside_scores_that_contradict_it() {
     }
     let dir = Dir::new().with("manifest.json", stored("manifest.json")).with("a.json", stored("a.json"));
     let dir = dir.with("b.json", file(forks));
-    dir.run("gate .").ends(1, &["is typically 371% slower (likely"]);
+    dir.run("gate .").ends(1, &["is typically 4.7 times as slow (likely"]);
     dir.with("b.json", stored("b.json")).run("gate .").ends(1, &["is typically 57% slower: 5."]);
 }
 

@@ -4,6 +4,7 @@
 use crate::error::{Error, Result};
 use crate::jmh::Arguments;
 use crate::jmh::catalogue::Declared;
+use crate::model::Params;
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 
@@ -44,7 +45,7 @@ impl<'a> Choices<'a> {
             match given
                 .as_ref()
                 .or(defaults.as_ref())
-                .filter(|values| !is_left && values.iter().all(|value| can_be_chosen(value)))
+                .filter(|values| !is_left && values.iter().all(|value| Params::can_be_chosen(value)))
             {
                 Some(values) => choices.multiply(name, values),
                 None => choices.results *= given.map_or(*count, |values| values.len()),
@@ -60,12 +61,6 @@ impl<'a> Choices<'a> {
                 .extend(values.iter().map(|&value| [&combination[..], &[(name, value)]].concat()));
         }
     }
-}
-
-/// JMH splits `-p` at commas, and garbles some characters on the way in or on the way to its JSON.
-fn can_be_chosen(value: &str) -> bool {
-    value.trim() == value
-        && value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b",&\\\"".contains(&byte))
 }
 
 #[cfg(test)]

@@ -125,6 +125,6 @@ fn jdk_version(item: &Item<'_>) -> Option<String> {
 }
 
 fn jdk(item: &Item<'_>) -> Option<String> {
-    let vm = item.entry.environment.as_ref()?.vm.as_deref().unwrap_or("?");
-    Some(format!("{} ({vm})", jdk_version(item)?))
+    let vm = item.entry.environment.as_ref()?.vm.as_ref().map(|vm| format!(" ({vm})"));
+    Some(jdk_version(item)? + &vm.unwrap_or_default())
 }

@@ -4,13 +4,13 @@ use crate::bisect::{Bisection, Conclusion, Culprit, Outcome};
 use crate::git::Commit;
 use crate::group::{OrderedMap, OrderedSet, group_by};
 use crate::model::SCORE;
-use crate::model::words::counted;
-use crate::process::command_line;
-use crate::report::figures::{self, Scale};
+use crate::model::words::{command_line, counted};
+use crate::report::change::Measure;
 use crate::report::grid::{Column, Listing};
 use crate::report::labels::qualifiers;
 use crate::report::page::{Advice, Block, Item, Page, Tone};
 use crate::report::prose;
+use crate::report::scale::Scale;
 
 /// A longer range is given by its ends alone.
 const MOST_SUSPECTS_LISTED: usize = 10;
@@ -105,14 +105,12 @@ fn range_of(culprit: &Culprit) -> String {
 /// The sentences about its causes follow.
 fn effect(culprit: &Culprit) -> String {
     let (row, scale) = (&culprit.row, Scale::of(&culprit.row));
-    let [worse, better] = if row.metric() == SCORE { ["slower", "faster"] } else { ["worse", "better"] };
-    let change = row
-        .overhead
-        .map_or(worse.to_owned(), |overhead| figures::worse_or_better(overhead.estimate, worse, better));
+    let measure = Measure::of_row(row);
+    let change =
+        row.overhead.map_or(measure.word(false).to_owned(), |overhead| measure.change(overhead.estimate));
     let place = if culprit.is_confirmed { "" } else { " at the bad end" };
     let [before, after] = [&row.base, &row.candidate].map(|side| scale.score(side.as_deref()));
-    let likely =
-        row.overhead.and_then(figures::likely).map_or_else(String::new, |range| format!(" ({range})"));
+    let likely = row.overhead.map(|overhead| measure.likely(overhead)).unwrap_or_default();
     let name = format!("{} ({})", row.benchmark(), qualifiers(&row.subject, row.metric()));
     let finding = format!("{name} is {change}{place}: {before} -> {after} {}{likely}.", scale.unit());
     [vec![finding], prose::row_details(row)].concat().join(" ")

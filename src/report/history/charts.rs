@@ -192,7 +192,7 @@ fn badges(phrases: &Phrases<'_>, card: &Card<'_>) -> Vec<(&'static str, String)>
         |standing: &Change| card.recent_change().is_some_and(|recent| standing.run > recent.range[0]);
     let standing = card.standing.filter(|standing| !is_recent(standing)).map(|standing| {
         let (tone, when) = if card.has_vanished { ("warn", "at its end ") } else { ("bad", "") };
-        (tone, format!("{when}{} than before {}", phrases.size(standing), phrases.run(standing.run)))
+        (tone, format!("{when}{}", phrases.size_since(standing)))
     });
     [latest, standing].into_iter().flatten().collect()
 }

@@ -2,7 +2,6 @@
 
 use super::phrases::Phrases;
 use crate::compare::{Outcome, Verdict};
-use crate::group::OrderedMap;
 use crate::history::{Change, Findings, Gravity, RUNS_NEEDED, Row, Scope};
 use crate::model::words::counted;
 use crate::report::page::Tone;
@@ -115,17 +114,10 @@ fn clause(phrases: &Phrases<'_>, rows: &[Row]) -> String {
     }
 }
 
-/// How each benchmark stands that is above its limit, unless the latest runs have only just put it there. The
-/// suite as a whole counts only where none of them does.
+/// The earlier slowdowns that are counted. That of the suite as a whole counts only where no benchmark has one.
 fn lasting_slowdowns(findings: &Findings) -> impl Iterator<Item = &Change> {
-    let recent = findings.gate.regressed.iter().flat_map(|event| &event.changes);
-    let recent: OrderedMap<Scope, usize> = recent.map(|change| (change.scope, change.range[0])).collect();
-    let all = findings.standing.iter().map(|standing| &standing.change);
-    let has_tracks = all.clone().any(|change| change.scope.track().is_some());
-    all.filter(move |change| {
-        change.scope.track().is_some() == has_tracks
-            && recent.get(&change.scope).is_none_or(|&last_good| change.run <= last_good)
-    })
+    let has_tracks = findings.standing.iter().any(|standing| standing.change.scope.track().is_some());
+    findings.earlier_slowdowns().filter(move |change| change.scope.track().is_some() == has_tracks)
 }
 
 /// How the benchmark stood that was the last to vanish while it was slow.
@@ -141,8 +133,7 @@ fn lasting_trouble(phrases: &Phrases<'_>) -> Option<String> {
             1 => "An earlier slowdown is still in effect".to_owned(),
             count => format!("Earlier slowdowns are still in effect in {count} benchmarks. The largest"),
         };
-        let (name, size, since) = told(worst);
-        return Some(format!("{opening}: {name} is {size} than before {since}."));
+        return Some(format!("{opening}: {} is {}.", phrases.name(worst.scope), phrases.size_since(worst)));
     }
     if let Some((track, change)) = never_mended(findings) {
         let ((name, size, _), last) = (told(change), phrases.run(findings.tracks[track].last_run()));

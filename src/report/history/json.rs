@@ -234,7 +234,7 @@ fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> EventJson<'f> 
         range: event.gravest().range,
         changes: event.changes.iter().map(|each| change(phrases, each)).collect(),
         setup_changes: setup.collect(),
-        bisect: phrases.bisect(event.gravest()),
+        bisect: phrases.bisect_event(event),
     }
 }
 

@@ -2,10 +2,11 @@
 //! now, what happened earlier, and what this history cannot show.
 
 use super::headline::{closing, headline, tone};
-use super::phrases::{Phrases, setup_change, share};
+use super::phrases::{Phrases, setup_change};
 use crate::compare::Verdict;
 use crate::history::{Change, Event, Gravity, Order, RUNS_NEEDED, Row, Scope};
 use crate::model::words::counted;
+use crate::report::change;
 use crate::report::page::{Advice, Block, Item, Page};
 
 pub(super) fn page(phrases: &Phrases<'_>) -> Page {
@@ -140,7 +141,7 @@ fn noisy(phrases: &Phrases<'_>) -> Option<Block> {
 }
 
 fn standing(phrases: &Phrases<'_>) -> Option<Block> {
-    let changes = phrases.findings.standing.iter().map(|standing| &standing.change);
+    let changes = phrases.findings.earlier_slowdowns();
     let lines = changes.map(|change| (change.scope, phrases.change_since(change)));
     finding("Today, against the best level that each has held for long:", lines, "")
 }
@@ -195,21 +196,32 @@ fn event(
 ) -> Block {
     let mut lines = Vec::from_iter(event.changes.iter().map(|change| (change.scope, phrases.change(change))));
     lines.sort_by_key(|(scope, _)| scope.track().is_some());
-    let url = phrases.findings.runs[event.gravest().range[1]].url.clone();
-    let mut blocks = vec![Block::List(list(lines)), Block::Linked(phrases.range(event.gravest()), url)];
+    let url = phrases.findings.runs[event.range()[1]].url.clone();
+    let mut blocks = vec![Block::List(list(lines)), Block::Linked(phrases.range(event.range()), url)];
     blocks.extend(event.setup.iter().map(setup_change).map(Block::Paragraph).chain(ending));
     Block::Finding(sentence, blocks)
 }
 
 fn bisect(phrases: &Phrases<'_>, event: &Event) -> Block {
-    let command = phrases.bisect(event.gravest());
+    let command = phrases.bisect_event(event);
     Block::Next(Vec::from_iter(command.map(|command| Advice { text: String::new(), command: Some(command) })))
 }
 
 fn drift(phrases: &Phrases<'_>, change: &Change) -> Block {
     let [start, end] = change.range.map(|run| phrases.run(run));
-    let advice = "Measure the two ends together with `jmhstat run --git OLD..NEW`, which names the methods.";
-    let blocks = vec![Block::List(list([(change.scope, phrases.change(change))])), next(advice)];
+    let command = phrases.run_ends(change);
+    let text = match command {
+        Some(_) => "Measure the two ends together, which names the methods:",
+        None => {
+            "Measure the code of those two runs together with `jmhstat run --explain`, which names the methods."
+        }
+    };
+    let advice =
+        (change.is_worse() && change.is_in_effect()).then(|| Advice { text: text.to_owned(), command });
+    let blocks = vec![
+        Block::List(list([(change.scope, phrases.change(change))])),
+        Block::Next(Vec::from_iter(advice)),
+    ];
     Block::Finding(format!("From about {start} to {end}, with no single step to blame:"), blocks)
 }
 
@@ -246,7 +258,7 @@ fn basis(phrases: &Phrases<'_>) -> Vec<String> {
     if let Some(typical) = findings.gate.typical_visible {
         basis.push(format!(
             "In a typical benchmark, the gate notices a slowdown above {} after two runs.",
-            share(typical)
+            change::size(typical)
         ));
     }
     let untested = findings.gate.rows.iter().filter(|row| row.verdict == Verdict::Untested);

@@ -2,9 +2,12 @@
 
 use crate::compare::Verdict;
 use crate::group::{OrderedSet, group_by};
-use crate::history::{Change, Findings, Gravity, Row, Scope, SetupChange, Standing, Track};
-use crate::model::{SCORE, words};
+use crate::history::{Change, Event, Findings, Gravity, Row, Scope, SetupChange, Standing, Track};
+use crate::model::{Identity, Nmt, SCORE, words};
+use crate::report::change::{self, Measure};
+use crate::report::command::{self, Naming, Slower};
 use crate::report::figures;
+use crate::report::scale::Scale;
 use crate::stats::series::Kept;
 
 /// How many digits of a hash are shown, and how many a command gets so that it stays unambiguous.
@@ -14,8 +17,7 @@ const HASH_IN_COMMAND: usize = 12;
 pub(super) struct Phrases<'f> {
     pub findings: &'f Findings,
     /// For each track: its class and method, or its full name where those would not tell it apart.
-    benchmarks: Vec<&'f str>,
-    /// For each track: that, and whatever else tells it from the others.
+    /// Whatever else tells it from the others follows in brackets.
     names: Vec<String>,
 }
 
@@ -23,10 +25,12 @@ impl<'f> Phrases<'f> {
     pub fn new(findings: &'f Findings) -> Self {
         let full_names: OrderedSet<&str> =
             findings.tracks.iter().map(|track| &*track.series.subject.id.benchmark).collect();
-        let by_short_name = group_by(full_names, |name| class_and_method(name));
+        let by_short_name = group_by(full_names, |name| Naming::ClassAndMethod.of(name));
         let benchmarks: Vec<&str> = (findings.tracks.iter().map(|track| &*track.series.subject.id.benchmark))
             .map(|full| {
-                Some(class_and_method(full)).filter(|short| by_short_name[short].len() == 1).unwrap_or(full)
+                Some(Naming::ClassAndMethod.of(full))
+                    .filter(|short| by_short_name[short].len() == 1)
+                    .unwrap_or(full)
             })
             .collect();
         let mut names = vec![String::new(); benchmarks.len()];
@@ -41,7 +45,7 @@ impl<'f> Phrases<'f> {
                 };
             }
         }
-        Self { findings, benchmarks, names }
+        Self { findings, names }
     }
 
     pub fn track(&self, scope: Scope) -> Option<&'f Track> {
@@ -64,31 +68,31 @@ impl<'f> Phrases<'f> {
         run.time.map_or_else(|| run.label.clone(), |time| time.date().to_string())
     }
 
-    /// `12% slower`
-    pub fn size(&self, change: &Change) -> String {
-        let is_speed = self.track(change.scope).is_none_or(|track| &*track.series.subject.metric == SCORE);
-        let word = match (is_speed, change.is_worse()) {
-            (true, true) => "slower",
-            (true, false) => "faster",
-            (false, true) => "worse",
-            (false, false) => "better",
-        };
-        format!("{} {word}", share(change.overhead.estimate.abs()))
+    fn measure(&self, change: &Change) -> Measure {
+        let track = self.track(change.scope);
+        track.map_or(Measure::Time, |track| Measure::of(&track.series.subject.metric, Some(track.better)))
     }
 
-    /// `Oven.fire: 12% slower, 595.2 -> 666.6 us/op (likely 9% to 15%)`
+    /// `12% slower`
+    pub fn size(&self, change: &Change) -> String {
+        self.measure(change).change(change.overhead.estimate)
+    }
+
+    /// `12% slower than before 2026-01-26`
+    pub fn size_since(&self, change: &Change) -> String {
+        self.measure(change)
+            .change_from(change.overhead.estimate, &format!("before {}", self.run(change.run)))
+    }
+
+    /// `Oven.fire: 12% slower, 595.2 -> 666.6 us/op (likely between 9.0% and 15%)`
     pub fn change(&self, change: &Change) -> String {
         let mut text = format!("{}: {}", self.name(change.scope), self.size(change));
-        if let Some((track, [before, after])) = self.track(change.scope).zip(change.levels) {
-            text += &format!(", {} -> {}", level(before), value(after, track));
+        if let Some((track, levels)) = self.track(change.scope).zip(change.levels) {
+            let scale = Scale::fitting(track.series.unit.as_ref(), levels);
+            let [before, after] = levels.map(|value| level(scale.apply(value)));
+            text += format!(", {before} -> {after} {}", scale.unit()).trim_end();
         }
-        if let Some((low, high)) = change.overhead.low.zip(change.overhead.high) {
-            let (least, most) = if change.is_worse() { (low, high) } else { (-high, -low) };
-            let [least, most] = [least.max(0.0), most].map(share);
-            if least != most {
-                text += &format!(" (likely between {least} and {most})");
-            }
-        }
+        text += &self.measure(change).likely(change.overhead);
         if change.gravity == Gravity::WithinLimit && !change.exceeds_limit() {
             text += &format!(", within the {}", figures::limit(change.limit));
         }
@@ -123,7 +127,7 @@ impl<'f> Phrases<'f> {
             (Verdict::Inconclusive, _) => {
                 format!(
                     "{name}: a slowdown below {} would pass",
-                    share(row.smallest_visible.unwrap_or_default())
+                    change::size(row.smallest_visible.unwrap_or_default())
                 )
             }
             (Verdict::Ok, _) if !row.is_tolerated => format!("{name}: no clear change"),
@@ -136,9 +140,9 @@ impl<'f> Phrases<'f> {
         }
     }
 
-    /// The commits before and after `change`, where both are known and can stand in a command.
-    pub fn commits(&self, change: &Change) -> Option<[&'f str; 2]> {
-        let [good, bad] = change.range.map(|run| {
+    /// The commits of two runs, where both are known and can stand in a command.
+    fn commits(&self, runs: [usize; 2]) -> Option<[&'f str; 2]> {
+        let [good, bad] = runs.map(|run| {
             let run = &self.findings.runs[run];
             let commit = run.commit.as_deref().filter(|_| !run.is_order_unknown)?;
             (!commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(commit)
@@ -146,15 +150,15 @@ impl<'f> Phrases<'f> {
         Some([good?, bad?])
     }
 
-    /// Between which runs and commits `change` came.
-    pub fn range(&self, change: &Change) -> String {
-        let [before, after] = change.range.map(|run| self.run(run));
+    /// Says that something came between the two runs of `range`, and in which commits.
+    pub fn range(&self, range: [usize; 2]) -> String {
+        let [before, after] = range.map(|run| self.run(run));
         let runs = if before == after {
             format!("between two runs of {before}")
         } else {
             format!("between the runs of {before} and {after}")
         };
-        match self.commits(change) {
+        match self.commits(range) {
             Some([good, bad]) if good == bad => {
                 format!(
                     "It came {runs}. Both measured the commit {good:.HASH_SHOWN$}, so look for the cause outside the code."
@@ -167,54 +171,47 @@ impl<'f> Phrases<'f> {
         }
     }
 
-    /// The command that finds the commit behind a slowdown, quoted for a shell.
+    /// The command that finds the commit behind a slowdown.
     pub fn bisect(&self, change: &Change) -> Option<String> {
-        let [good, bad] = self.commits(change).filter(|[good, bad]| good != bad && change.is_worse())?;
-        let mut words = vec![
-            "jmhstat".to_owned(),
-            "bisect".to_owned(),
-            format!("{good:.HASH_IN_COMMAND$}..{bad:.HASH_IN_COMMAND$}"),
-        ];
-        if let Scope::Track(index) = change.scope {
-            words.extend(self.arguments_for(index));
-        }
-        Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "))
+        self.command("bisect", change.range, std::slice::from_ref(change))
     }
 
-    /// The arguments that measure just one track.
-    fn arguments_for(&self, index: usize) -> Vec<String> {
-        let subject = &self.findings.tracks[index].series.subject;
-        let mut words = Vec::new();
-        if &*subject.metric != SCORE {
-            words.extend(["--metric".to_owned(), subject.metric.to_string()]);
-        }
-        words.extend(["--".to_owned(), regex::escape(self.benchmarks[index]) + "$"]);
-        // JMH splits a value at its commas.
-        for (name, value) in
-            subject.id.params.iter().filter(|(_, value)| !value.is_empty() && !value.contains(','))
-        {
-            words.extend(["-p".to_owned(), format!("{name}={value}")]);
-        }
-        if subject.metric.starts_with("gc.") {
-            words.extend(["-prof", "gc"].map(str::to_owned));
-        }
-        words
+    /// The same for all the gravest slowdowns of an event.
+    pub fn bisect_event(&self, event: &Event) -> Option<String> {
+        self.command("bisect", event.range(), event.all_gravest())
+    }
+
+    /// The command that measures the two ends of a slowdown together.
+    pub fn run_ends(&self, change: &Change) -> Option<String> {
+        self.command("run --git", change.range, std::slice::from_ref(change))
+    }
+
+    /// A command of jmhstat that measures what `changes` made slower, between the commits of two runs.
+    fn command(&self, name: &str, range: [usize; 2], changes: &[Change]) -> Option<String> {
+        let [good, bad] = self.commits(range).filter(|[good, bad]| good != bad && changes[0].is_worse())?;
+        let tracks = &self.findings.tracks;
+        let chosen = changes.iter().flat_map(|change| match change.scope {
+            Scope::Track(index) => vec![&tracks[index]],
+            Scope::Suite(suite) => tracks.iter().filter(|track| is_part_of(track, suite, range)).collect(),
+        });
+        let slower: Vec<Slower<'_>> = chosen.map(as_slower).collect();
+        let measured: Vec<&Identity> = tracks.iter().map(|track| &track.series.subject.id).collect();
+        let arguments = words::command_line(command::arguments(&slower, &measured, Naming::ClassAndMethod));
+        Some(format!("jmhstat {name} {good:.HASH_IN_COMMAND$}..{bad:.HASH_IN_COMMAND$} {arguments}"))
     }
 }
 
-/// `None` for a word that no shell can take. One with `=` needs no quotes, unless it is the command.
-fn quoted(word: &str) -> Option<String> {
-    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"=.-_".contains(&byte));
-    let has_no_apostrophe = !word.contains(['\'', '\0']);
-    match word {
-        _ if is_plain => Some(word.to_owned()),
-        _ if has_no_apostrophe => Some(format!("'{word}'")),
-        _ => shlex::try_quote(word).ok().map(String::from),
-    }
+/// Whether a track counts towards `suite` as a whole, on both sides of `range`.
+fn is_part_of(track: &Track, suite: usize, [before, after]: [usize; 2]) -> bool {
+    let has_both_ends = track.runs[track.series.first_seen] <= before && after <= track.last_run();
+    track.suite == suite && &*track.series.subject.metric == SCORE && has_both_ends
 }
 
-fn class_and_method(name: &str) -> &str {
-    name.rmatch_indices('.').nth(1).map_or(name, |(dot, _)| &name[dot + 1..])
+fn as_slower(track: &Track) -> Slower<'_> {
+    let (series, subject) = (&track.series, &track.series.subject);
+    let options = series.environments.last().and_then(|(_, environment)| environment.vm_options.as_deref());
+    let nmt = options.map(Nmt::of_options).filter(|&mode| mode != Nmt::Off);
+    Slower { id: &subject.id, metric: &subject.metric, nmt }
 }
 
 /// For tracks of one benchmark: the parameters of each, and whatever else differs among them.
@@ -244,22 +241,12 @@ fn qualifiers(tracks: &[&Track], findings: &Findings) -> Vec<Vec<String>> {
     all.collect()
 }
 
-/// `4.5%`, `12%`: a history does not support more digits.
-pub(super) fn share(fraction: f64) -> String {
-    let decimals = usize::from(fraction < 0.0995);
-    if fraction < 1e4 {
-        format!("{:.decimals$}%", 100.0 * fraction)
-    } else {
-        format!("{:.1e}%", 100.0 * fraction)
-    }
-}
-
 /// A level to four digits.
 fn level(value: f64) -> String {
     figures::number(value, 10_f64.powf(value.abs().log10().floor() - 3.0))
 }
 
-/// A level with its unit.
+/// A level in the track's own unit, as its chart has it.
 pub(super) fn value(number: f64, track: &Track) -> String {
     track.series.unit.iter().fold(level(number), |number, unit| format!("{number} {unit}"))
 }

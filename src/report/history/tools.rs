@@ -11,7 +11,7 @@ use crate::report::{github, junit};
 fn account(phrases: &Phrases<'_>, row: &Row) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", row.verdict.name(), phrases.row(row))];
     if row.verdict == Verdict::Regressed {
-        lines.extend(row.change.iter().map(|change| phrases.range(change)));
+        lines.extend(row.change.iter().map(|change| phrases.range(change.range)));
         lines.extend(phrases.findings.gate.regressed.iter().flat_map(|event| &event.setup).map(setup_change));
     }
     lines

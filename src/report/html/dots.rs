@@ -5,8 +5,9 @@ use crate::compare::{Comparison, Sample, Subject};
 use crate::group::{OrderedMap, group_by};
 use crate::model::Unit;
 use crate::model::words::listed;
-use crate::report::figures::{self, Scale};
+use crate::report::figures;
 use crate::report::labels;
+use crate::report::scale::Scale;
 use crate::report::table::ComparisonTable;
 use maud::{Markup, html};
 use std::fmt::Write;
@@ -148,8 +149,7 @@ fn short_name(sides: &[(&str, &Sample)], index: usize, width: f64) -> String {
 fn values(side: &Sample, scale: Scale<'_>) -> String {
     let score = scale.score(Some(side));
     if side.iterations.is_empty() {
-        let error =
-            side.error.map(|error| format!(" ± {}", figures::number(scale.apply(error), side.resolution)));
+        let error = side.error.map(|error| format!(" ± {}", scale.number(error, side.resolution)));
         return score + &error.unwrap_or_default();
     }
     let means = side.fork_means().map(|mean| figures::number(scale.apply(mean), 0.0));

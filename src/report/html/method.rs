@@ -12,7 +12,7 @@ pub(super) fn section(report: &Report) -> Markup {
             h2 { "Method" }
             dl {
                 dt { "regressed" }
-                dd { "Clearly worse: by more than the threshold of " (setting(settings.threshold)) ", or clearly above its budget." }
+                dd { "Clearly worse: by more than the threshold of " (setting(settings.threshold)) ", or clearly above its budget. Or else so far worse that noise is no explanation, which the row then says." }
                 dt { "suspect" }
                 dd { "It looks worse than its limit, but that could still be noise. More forks would tell." }
                 dt { "inconclusive" }

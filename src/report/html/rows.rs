@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 const PAGE_OF_ROWS: usize = 200;
 
 /// The fields in the order of the page, each with its class. What matters most is nearest the name.
-const COLUMNS: [(Field, &str); 10] = [
+const COLUMNS: [(Field, &str); 9] = [
     (Field::Variant, "variant"),
     (Field::Verdict, "verdict"),
     (Field::Overhead, "number overhead"),
@@ -29,7 +29,6 @@ const COLUMNS: [(Field, &str); 10] = [
     (Field::Base, "number from"),
     (Field::Candidate, "number to"),
     (Field::Unit, "unit"),
-    (Field::P, "number p"),
 ];
 
 /// Scores are sorted in whichever of these units they can be converted to.
@@ -74,7 +73,7 @@ pub(super) fn section<'r>(
             p { button #more type="button" hidden { "Show more rows" } }
             noscript { style { (PreEscaped("#rows tr[hidden] { display: var(--row) }")) } }
             p.muted {
-                (prose::legend(table, &fields).join(" "))
+                (prose::legend(table).join(" "))
                 " Each bar is the likely range, on a logarithmic scale, and the dashed line is the row's limit."
                 @if ordered.len() > PLOTTED_ROWS { " Only the first " (PLOTTED_ROWS) " rows have plots." }
             }
@@ -166,7 +165,6 @@ impl Rows<'_, '_> {
             }
             Field::Overhead => row.overhead.map(|overhead| overhead.estimate),
             Field::Range => row.overhead?.low,
-            Field::P => self.table.p(row),
             _ => Some(table::sample_in(field, row)?.level()? * factor_to_common_unit(row.unit.as_ref()?)),
         };
         value.filter(|value| value.is_finite())

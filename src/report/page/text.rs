@@ -1,7 +1,8 @@
 //! Draws a page for a terminal, a CI log or a mail.
 //!
-//! No line is wider than the layout allows: prose is wrapped, and a table is narrowed or goes on below. The
-//! notes and the verdict come last, since a log is often read from its end.
+//! No line is wider than the layout allows: prose is wrapped, and a table is narrowed or goes on below. Only
+//! a word of a command stays whole however long it is, so that the command can be pasted. The notes and
+//! the verdict come last, since a log is often read from its end.
 
 use super::{Advice, Block, Crosstab, MOST_FINDINGS, MOST_ITEMS, Page, Tone, not_empty, shortened};
 use crate::report::Layout;

@@ -4,24 +4,25 @@
 //! trouble. The most urgent comes first: a crash before a regression, and that before a doubt.
 
 use super::Tone;
-use crate::compare::{Comparison, Doubt, Outcome, Report, SCORE, Verdict};
+use crate::compare::{Comparison, Doubt, Outcome, Report, Verdict};
 use crate::group::OrderedSet;
-use crate::model::words::counted;
-use crate::model::{NoteCode, StoppingRule};
+use crate::model::words::{command_line, counted, listed};
+use crate::model::{Identity, NoteCode, StoppingRule};
 use crate::policy::By;
+use crate::report::command::{self, Naming, Slower};
 use crate::report::page::Advice;
 use crate::report::table;
 
-/// How many of the regressed benchmarks a suggested command names.
-const MOST_BENCHMARKS_NAMED: usize = 3;
+/// How many conditions are named.
+const MOST_CONDITIONS: usize = 4;
 
 impl Advice {
     fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), command: None }
     }
 
-    fn with_command(text: &str, command: String) -> Self {
-        Self { text: text.to_owned(), command: Some(command) }
+    fn with_command(text: impl Into<String>, command: String) -> Self {
+        Self { text: text.into(), command: Some(command) }
     }
 }
 
@@ -136,33 +137,28 @@ fn on_regression(report: &Report) -> Option<Advice> {
             ));
         }
     };
-    let metric = regressed.first().filter(|row| &*row.metric != SCORE && is_one_word(&row.metric));
-    let metric = metric.map_or_else(String::new, |row| format!(" --metric {}", row.metric));
+    let conditions: OrderedSet<&str> = regressed.iter().filter_map(|row| row.condition()).collect();
+    let place = match conditions.len() {
+        0 => String::new(),
+        _ => format!(", where they differed ({})", listed(conditions, MOST_CONDITIONS)),
+    };
+    let words =
+        ["jmhstat", "run"].into_iter().chain(sides.split(' ')).chain(["--explain"]).map(str::to_owned);
     Some(Advice::with_command(
-        "To find the methods responsible, and to rule out that the machine itself got slower, measure both \
-         versions together:",
-        format!("jmhstat run {sides} --explain{metric}{}", jmh_arguments(&regressed)),
+        format!(
+            "To find the methods responsible, and to rule out that the machine itself got slower, measure both \
+             versions together{place}:"
+        ),
+        command_line(words.chain(arguments_for(&regressed, report))),
     ))
 }
 
-/// Whether a shell and JMH both take this for itself, or near enough, with no quoting.
-fn is_one_word(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'))
-}
-
-/// Selects the regressed benchmarks by their methods, since a table may have shortened the rest of a name.
-fn jmh_arguments(regressed: &[&Comparison]) -> String {
-    let methods: OrderedSet<&str> =
-        regressed.iter().filter_map(|row| row.benchmark().rsplit('.').next()).collect();
-    let mut arguments = Vec::new();
-    if methods.len() <= MOST_BENCHMARKS_NAMED && methods.iter().all(|method| is_one_word(method)) {
-        arguments.extend(methods);
-    }
-    if regressed.first().is_some_and(|row| row.metric.starts_with("gc.")) {
-        arguments.push("-prof gc");
-    }
-    if arguments.is_empty() { String::new() } else { format!(" -- {}", arguments.join(" ")) }
+fn arguments_for(regressed: &[&Comparison], report: &Report) -> Vec<String> {
+    let slower =
+        regressed.iter().map(|row| Slower { id: &row.subject.id, metric: &row.metric, nmt: row.subject.nmt });
+    let measured: Vec<&Identity> = report.comparisons.iter().map(|row| &row.subject.id).collect();
+    let naming = if report.settings.by == By::Nmt { Naming::Method } else { Naming::ClassAndMethod };
+    command::arguments(&slower.collect::<Vec<_>>(), &measured, naming)
 }
 
 fn on_intended_cost(report: &Report) -> Option<Advice> {

@@ -3,6 +3,7 @@
 use crate::compare::{Comparison, SCORE};
 use crate::profile::Shift;
 use crate::report::figures;
+use crate::report::scale::Scale;
 
 /// A cause that accounts for this much of a slowdown is most of it.
 const MOST: f64 = 0.5;
@@ -43,5 +44,6 @@ fn sentence(cause: &Shift, row_is_of_time: bool, is_first: bool) -> String {
 /// `+1938 ns/op`, or `at least +12.3 ns/op`.
 fn amount(cause: &Shift) -> String {
     let bound = if cause.at_least { "at least " } else { "" };
-    format!("{bound}{} {}", figures::signed(cause.growth), cause.unit)
+    let scale = Scale::fitting(Some(&cause.unit), [cause.growth]);
+    format!("{bound}{} {}", figures::signed(scale.apply(cause.growth)), scale.unit())
 }

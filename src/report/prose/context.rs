@@ -7,9 +7,8 @@ use crate::compare::{Basis, Comparison, Outcome, Report, Sample, Verdict};
 use crate::group::{OrderedSet, group_by};
 use crate::model::NoteCode;
 use crate::model::words::{counted, listed};
-use crate::policy::{Correction, TestKind};
-use crate::report::figures;
-use crate::report::table::{ComparisonTable, Field, TYPICAL_MARK};
+use crate::report::table::{ComparisonTable, TYPICAL_MARK};
+use crate::report::{change, figures};
 
 /// How many JDKs are named, and how many of the things that all rows share.
 const MOST_JDKS: usize = 4;
@@ -52,8 +51,8 @@ fn forks(report: &Report) -> Option<String> {
     Some(format!("{from}{} a side{assumed}", counted(most as usize, "fork")))
 }
 
-/// How to read a table with these `fields`.
-pub(in crate::report) fn legend(table: &ComparisonTable<'_>, fields: &[Field]) -> Vec<String> {
+/// How to read the table.
+pub(in crate::report) fn legend(table: &ComparisonTable<'_>) -> Vec<String> {
     let (report, settings) = (table.report, &table.report.settings);
     let estimate = match settings.against {
         true => "The growth compares the cost relative to the base now with the same earlier",
@@ -72,16 +71,11 @@ pub(in crate::report) fn legend(table: &ComparisonTable<'_>, fields: &[Field]) -
     if samples(report).any(|sample| sample.geometric_mean.is_some()) {
         sentences.push("Each side's figure is the geometric mean of its forks.".to_owned());
     }
-    if fields.contains(&Field::P) {
-        let test = if settings.test == TestKind::Pooled { "JMH's errors" } else { "forks" };
-        let adjusted =
-            if settings.correction == Correction::None { "" } else { ", adjusted for the number of rows" };
-        sentences.push(format!(
-            "A p below {} means more than noise (Welch test on {test}{adjusted}).",
-            settings.alpha
-        ));
-    }
     for (verdict, meaning) in [
+        (
+            Verdict::Regressed,
+            "A regressed row is worse than its limit, and noise does not explain the change.",
+        ),
         (Verdict::Suspect, "A suspect row looks worse than its limit, but that could still be noise."),
         (Verdict::Inconclusive, "An inconclusive row is too noisy to rule out a regression."),
         (Verdict::Cleared, "A cleared row looked fine, so it was measured no further."),
@@ -90,6 +84,7 @@ pub(in crate::report) fn legend(table: &ComparisonTable<'_>, fields: &[Field]) -
             sentences.push(meaning.to_owned());
         }
     }
+    sentences.push("The CSV and JSON reports have each row's p-value.".to_owned());
     sentences
 }
 
@@ -117,7 +112,7 @@ pub(super) fn blind_spot(table: &ComparisonTable<'_>) -> Option<String> {
             "The results are clear enough to rule out any {change} in the rows that were tested."
         ));
     }
-    let [typical, largest] = [spot.typical, spot.largest].map(figures::size);
+    let [typical, largest] = [spot.typical, spot.largest].map(change::size);
     let worst = table.name(&report.comparisons[spot.row]);
     // Under a budget the overhead is there for all to see, and only its size is in doubt.
     let claim = match report.comparisons[spot.row].limit.is_budget {

@@ -1,10 +1,12 @@
 //! One row in words: which benchmark, how much slower, and from what to what.
 
 use super::{as_sentence, cause, selection};
-use crate::compare::{AllocationChange, Basis, Comparison, Interval, Overall, SCORE, Sample, Verdict};
-use crate::model::NoteCode;
+use crate::compare::{AllocationChange, Basis, Comparison, Overall, Sample, Verdict};
 use crate::model::words::counted;
-use crate::report::figures::{self, Scale};
+use crate::model::{NoteCode, Unit};
+use crate::report::change::Measure;
+use crate::report::figures;
+use crate::report::scale::Scale;
 use crate::report::table::{self, ComparisonTable};
 use std::sync::Arc;
 
@@ -36,7 +38,8 @@ pub(in crate::report) fn row_sentence(table: &ComparisonTable<'_>, row: &Compari
             let interval = row.overhead.filter(|_| !row.is_within_a_byte());
             let scores =
                 if scores_tell_otherwise(row) { String::new() } else { format!(": {}", scores(row)) };
-            format!("{name} {}{scores}{}.{}", claim(table, row), likely(interval), on_limit(row))
+            let likely = interval.map(|interval| measure(row).likely(interval)).unwrap_or_default();
+            format!("{name} {}{scores}{likely}.{}", claim(table, row), on_limit(row))
         }
     }
 }
@@ -50,11 +53,13 @@ fn is_about_allocation(row: &Comparison) -> bool {
 /// `allocates 32% more: 1000 -> 1320 B/op`
 fn allocation_in_words(AllocationChange { base, candidate, overhead }: AllocationChange) -> String {
     let change = match overhead {
-        Some(overhead) => figures::worse_or_better(overhead.estimate, "more", "less"),
-        None if candidate > base => "more".to_owned(),
-        None => "less".to_owned(),
+        Some(overhead) => Measure::Amount.change(overhead.estimate),
+        None => Measure::Amount.word(candidate <= base).to_owned(),
     };
-    format!("allocates {change}: {base:.0} -> {candidate:.0} B/op")
+    let unit = Unit::parse("B/op");
+    let scale = Scale::fitting(Some(&unit), [base, candidate]);
+    let [base, candidate] = [base, candidate].map(|bytes| scale.number(bytes.round(), 1.0));
+    format!("allocates {change}: {base} -> {candidate} {}", scale.unit())
 }
 
 /// What can be said of a row that has both its sides.
@@ -64,6 +69,9 @@ fn claim(table: &ComparisonTable<'_>, row: &Comparison) -> String {
     match row.verdict {
         _ if table::is_only_shown(row) => "is only shown".to_owned(),
         _ if row.is_within_a_byte() => "is unchanged to within 1 B/op".to_owned(),
+        Verdict::Regressed if measure(row) == Measure::Throughput && row.candidate_score() == Some(0.0) => {
+            "completes no operations at all".to_owned()
+        }
         Verdict::Regressed | Verdict::Improved if row.basis == Basis::Typical => {
             format!("{is} typically {change}")
         }
@@ -83,20 +91,22 @@ fn claim(table: &ComparisonTable<'_>, row: &Comparison) -> String {
     }
 }
 
+/// What a row's overhead is a change of.
+fn measure(row: &Comparison) -> Measure {
+    if row.earlier.is_some() { Measure::Amount } else { Measure::of_row(row) }
+}
+
 /// `36% slower`, or only `slower` where there is no percentage.
 fn change(table: &ComparisonTable<'_>, row: &Comparison) -> String {
-    let [worse, better] = match &*row.metric {
-        _ if row.earlier.is_some() => ["more overhead than earlier", "less overhead than earlier"],
-        SCORE => ["slower", "faster"],
-        _ => ["worse", "better"],
+    let measure = measure(row);
+    let (change, than) = match row.overhead {
+        Some(overhead) => (measure.change(overhead.estimate), measure.than(overhead.estimate)),
+        None => (measure.word(row.verdict == Verdict::Improved).to_owned(), "than"),
     };
-    let change = match row.overhead {
-        Some(overhead) => figures::worse_or_better(overhead.estimate, worse, better),
-        None if row.verdict == Verdict::Improved => better.to_owned(),
-        None => worse.to_owned(),
-    };
-    if table.has_variants() && row.earlier.is_none() {
-        format!("{change} than {}", table.report.baseline)
+    if row.earlier.is_some() {
+        format!("{change} overhead {than} earlier")
+    } else if table.has_variants() {
+        format!("{change} {than} {}", table.report.baseline)
     } else {
         change
     }
@@ -133,11 +143,6 @@ fn from_to(scale: Scale<'_>, sides: [&Option<Arc<Sample>>; 2]) -> String {
     sides.map(|side| scale.score(side.as_deref())).join(" -> ")
 }
 
-/// The interval in brackets, with a space before it.
-pub(super) fn likely(interval: Option<Interval>) -> String {
-    interval.and_then(figures::likely).map_or_else(String::new, |range| format!(" ({range})"))
-}
-
 /// Why the row fails or nearly does, where the usual threshold is not the reason.
 fn on_limit(row: &Comparison) -> String {
     let has_limit_of_its_own = row.limit.is_budget || row.limit.rule.is_some();
@@ -166,6 +171,7 @@ pub(super) fn is_reason(code: NoteCode) -> bool {
 pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
     let reasons = row.notes.iter().filter(|note| is_reason(note.kind()));
     let mut details: Vec<String> = reasons.map(|note| as_sentence(note.message())).collect();
+    details.extend(odd_fork_sentence(row));
     details.extend(selection::reached_sentence(row));
     details.extend(cause::sentences(row));
     if let Some(allocation) = row.allocation.filter(|_| !is_about_allocation(row)) {
@@ -175,16 +181,30 @@ pub(in crate::report) fn row_details(row: &Comparison) -> Vec<String> {
     details
 }
 
+/// Says so where one fork makes much of a figure that a finding gives.
+fn odd_fork_sentence(row: &Comparison) -> Option<String> {
+    let is_told = row.fails || row.stops_pass || row.verdict <= Verdict::Improved;
+    let odd = is_told.then(|| row.odd_fork())??;
+    let side = if odd.is_of_base { "the base" } else { &row.variant };
+    let scale = Scale::of(row);
+    let [score, low, high] = [odd.score, odd.others[0], odd.others[1]].map(|fork| scale.number(fork, 0.0));
+    let others = if low == high { low } else { format!("{low} to {high}") };
+    Some(format!(
+        "One odd fork of {side} inflates this figure: it scored {score} {}, and the others {others}. Without it, the \
+         figure would be {}.",
+        scale.unit(),
+        Measure::of_row(row).change(odd.overhead_without)
+    ))
+}
+
 pub(in crate::report) fn overall_sentence(table: &ComparisonTable<'_>, overall: &Overall) -> String {
     let estimate = overall.overhead.estimate;
-    let claim = if table.report.settings.against {
-        format!("has {} overhead than earlier", figures::worse_or_better(estimate, "more", "less"))
-    } else {
-        format!(
-            "is {} than {}",
-            figures::worse_or_better(estimate, "slower", "faster"),
-            table.report.baseline
-        )
+    let measure = if table.report.settings.against { Measure::Amount } else { Measure::Time };
+    let claim = match measure {
+        Measure::Amount => {
+            format!("has {} overhead {} earlier", measure.change(estimate), measure.than(estimate))
+        }
+        _ => format!("is {}", measure.change_from(estimate, &table.report.baseline)),
     };
     let verdict = match overall.verdict {
         Verdict::Regressed => format!(" That is over the {}.", figures::limit(overall.limit)),
@@ -197,6 +217,6 @@ pub(in crate::report) fn overall_sentence(table: &ComparisonTable<'_>, overall: 
             if table.report.unaffected().is_empty() { "benchmark" } else { "measured benchmark" }
         ),
         overall.variant,
-        likely(Some(overall.overhead))
+        measure.likely(overall.overhead)
     )
 }

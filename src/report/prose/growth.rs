@@ -1,10 +1,10 @@
 //! Whether an overhead grows from one JDK to the next, or with the number of threads, in words.
 
 use super::agreeing;
-use super::finding::likely;
 use crate::compare::{Across, Growth, Verdict};
 use crate::group::group_by;
 use crate::model::words::counted;
+use crate::report::change::Measure;
 use crate::report::labels::Facet;
 use crate::report::table::ComparisonTable;
 use crate::report::{figures, matrix};
@@ -73,8 +73,7 @@ pub(in crate::report) fn overheads_of_growth(growth: &Growth) -> Option<String> 
 pub(in crate::report) fn growth_sentence<'r>(table: &ComparisonTable<'r>, growth: &'r Growth) -> String {
     let verb = Trend::of(growth).verb();
     let (name, span) = (name_of_growth(table, growth), span_of_growth(growth));
-    let change =
-        figures::worse_or_better(growth.growth.estimate, "more", "less") + &likely(Some(growth.growth));
+    let change = Measure::Amount.change(growth.growth.estimate) + &Measure::Amount.likely(growth.growth);
     match overheads_of_growth(growth) {
         Some(overheads) => format!(
             "The overhead of {name} {verb} {span}: {overheads}. Relative to {}, it costs {change}.",

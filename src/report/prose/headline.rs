@@ -6,6 +6,7 @@
 use super::{Tone, agreeing, selection};
 use crate::compare::{Comparison, Doubt, Outcome, Overall, Report, SCORE, Verdict};
 use crate::model::words::{counted, listed};
+use crate::report::change::Measure;
 use crate::report::grid::width;
 use crate::report::{figures, table};
 use std::collections::BTreeMap;
@@ -144,7 +145,7 @@ fn failures_outside_rows(report: &Report) -> Vec<String> {
         clauses.push(format!("{} grew from one JDK to the next", counted(growing, "overhead")));
     }
     for overall in lone_overall_regressions(report).into_iter().take(MOST_LISTED) {
-        let change = figures::worse_or_better(overall.overhead.estimate, "slower", "faster");
+        let change = Measure::Time.change(overall.overhead.estimate);
         clauses.push(format!("{} is {change} on average", overall.variant));
     }
     clauses.extend((!report.incidents.is_empty()).then(|| listed(&report.incidents, MOST_LISTED)));

@@ -26,6 +26,7 @@ pub(super) use super::page::Tone;
 use super::page::Advice;
 use super::table::{self, ComparisonTable};
 use crate::compare::{Across, Comparison, Growth, Overall, Report, Verdict};
+use crate::model::words::counted;
 
 /// How many findings the conclusion spells out. The table has the others.
 const MOST_FINDINGS: usize = 5;
@@ -117,10 +118,7 @@ impl<'r> Conclusion<'r> {
         let (headline, topics) = (Headline::of(table.report), topics(table.report));
         let mut findings: Vec<Finding<'r>> =
             topics.iter().take(MOST_FINDINGS).map(|topic| topic.finding(table)).collect();
-        let mut remarks = Vec::new();
-        if topics.len() > MOST_FINDINGS {
-            remarks.push(format!("The tables below have {} more to look at.", topics.len() - MOST_FINDINGS));
-        }
+        let mut remarks = Vec::from_iter(untold_rows(topics.get(MOST_FINDINGS..).unwrap_or_default()));
         remarks.extend(growth::growth_summary(table));
         findings.extend(remarks.into_iter().map(|sentence| Finding {
             title: String::new(),
@@ -153,6 +151,20 @@ impl<'r> Conclusion<'r> {
         }
         lines
     }
+}
+
+/// Counts the rows among the topics that got no finding. Growth has a summary of its own.
+fn untold_rows(topics: &[Topic<'_>]) -> Option<String> {
+    let rows = topics.iter().filter(|topic| matches!(topic, Topic::Row(_)));
+    let (bad, good): (Vec<&Topic<'_>>, Vec<_>) = rows.partition(|topic| topic.tone() <= Tone::Warning);
+    let to_look_at = format!("{} to look at", counted(bad.len(), "more row"));
+    let rest = match (bad.len(), good.len()) {
+        (0, 0) => return None,
+        (_, 0) => to_look_at,
+        (0, better) => format!("{} that got better", counted(better, "other row")),
+        (_, better) => format!("{to_look_at}, and {better} that got better"),
+    };
+    Some(format!("The table below has {rest}."))
 }
 
 /// `singular` where `count` is one, and else `plural`.

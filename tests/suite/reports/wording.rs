@@ -37,7 +37,7 @@ fn a_failure_opens_with_the_benchmark_its_figures_and_a_command_and_closes_with_
         .out;
     let lines: Vec<&str> = out.lines().collect();
     assert_eq!([lines[0], lines[lines.len() - 1]], ["FAILED: 1 of 2 benchmarks got slower."; 2]);
-    assert!(lines.contains(&"        jmhstat run base=OLD.jar new=NEW.jar --explain -- ingest"));
+    assert!(lines.contains(&r"        jmhstat run base=OLD.jar new=NEW.jar --explain --threads 1 -- 'B\.ingest$' -bm avgt -p size=200"));
     let names: Vec<&str> =
         lines.iter().filter_map(|line| line.split_once("  ")).map(|(name, _)| name).collect();
     assert!(names.windows(2).any(|pair| pair == ["ingest", "same"]), "the regressed row comes first:\n{out}");
@@ -174,7 +174,15 @@ fn no_line_is_wider_than_asked_and_the_last_is_the_verdict() {
     ] {
         for width in [60, 72, 80, 100, 120] {
             let out = dir.run(&format!("{line} --width {width}")).out;
-            let wide = out.lines().find(|line| unicode_width::UnicodeWidthStr::width(*line) > width);
+            // A word of a command is never broken, or it could not be pasted.
+            let is_one_argument = |line: &&str| {
+                shlex::split(line.trim_end_matches('\\')).is_some_and(|words| words.len() == 1)
+                    && line.contains(['=', '$'])
+            };
+            let wide = out
+                .lines()
+                .filter(|line| !is_one_argument(line))
+                .find(|line| unicode_width::UnicodeWidthStr::width(*line) > width);
             assert_eq!(wide, None, "{line} at {width}");
             assert!(out.starts_with("FAILED") && out.lines().last().unwrap().starts_with("FAILED"), "{out}");
         }
