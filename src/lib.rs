@@ -22,6 +22,8 @@
 
 #![deny(missing_docs)]
 #![forbid(unsafe_code)]
+// Only what needs the command's dependencies is left out of the library. The full build finds what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod bisect;

@@ -37,17 +37,13 @@ mod verdict;
 pub(crate) use crate::model::SCORE;
 pub(crate) use findings::{Across, Doubt, Growth, Overall, Step};
 pub use findings::{Outcome, Report};
-#[cfg(feature = "cli")]
 pub(crate) use metric::trend;
-#[cfg(feature = "cli")]
 pub(crate) use pairs::Pairs;
 pub use row::Comparison;
 pub(crate) use sample::Sample;
 pub(crate) use values::{AllocationChange, Basis, Significance, Subject};
 pub use values::{Interval, Verdict};
-pub(crate) use verdict::MOST_FORKS_ADVISED;
-#[cfg(feature = "cli")]
-pub(crate) use verdict::is_failing;
+pub(crate) use verdict::{MOST_FORKS_ADVISED, is_failing};
 
 use crate::error::{Error, Result};
 use crate::model::{Entry, Note, NoteCode, Results, Selection, Stage, StoppingRule, words};

@@ -119,7 +119,6 @@ impl Forks {
         0..self.cases.len()
     }
 
-    #[cfg(feature = "cli")]
     pub fn stage(&self, case: usize) -> Stage {
         self.stages[case]
     }
@@ -146,7 +145,6 @@ impl Forks {
     }
 
     /// Ends the screen of a case. Of its forks, only the failures still count.
-    #[cfg(feature = "cli")]
     pub fn begin_confirming(&mut self, case: usize) {
         std::mem::swap(&mut self.cases[case], &mut self.screens[case]);
         self.stages[case] = Stage::Confirm;
@@ -156,7 +154,6 @@ impl Forks {
     }
 
     /// The sides of a case that have not failed, each with its number of forks in the present stage.
-    #[cfg(feature = "cli")]
     pub fn alive(&self, case: usize) -> impl Iterator<Item = (usize, usize)> {
         alive(&self.cases[case])
     }
@@ -167,7 +164,6 @@ impl Forks {
     }
 
     /// Whether a case is to be measured, and has no whole round in any stage.
-    #[cfg(feature = "cli")]
     pub fn is_unreached(&self, case: usize) -> bool {
         whole_rounds(self.judged(case).1) == Some(0)
     }

@@ -92,7 +92,6 @@ impl Case {
         matches!(self.not_measured, None | Some(Omission::NotReached))
     }
 
-    #[cfg(feature = "cli")]
     pub fn needs_probing(&self) -> bool {
         self.is_selected() && self.reached.is_empty() && self.doubt.is_none()
     }

@@ -30,7 +30,6 @@ impl Shard {
 
     /// Whether the case at this place in the sorted list of all cases is this shard's. Neighbours go to different
     /// shards, since a change tends to reach all the parameters of a benchmark.
-    #[cfg(feature = "cli")]
     pub fn owns(self, place: usize) -> bool {
         place % self.count == self.index - 1
     }

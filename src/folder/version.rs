@@ -15,11 +15,9 @@ pub(crate) enum BaseRuns {
 }
 
 /// What the base runs of each class or benchmark that the change touched, by its full name.
-#[cfg(feature = "cli")]
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BenchmarkVersions(pub std::collections::BTreeMap<String, BaseRuns>);
 
-#[cfg(feature = "cli")]
 impl BenchmarkVersions {
     /// What is said of the benchmark itself, or else of the innermost class around it.
     pub fn of(&self, benchmark: &str) -> BaseRuns {

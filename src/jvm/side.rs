@@ -52,7 +52,6 @@ pub(crate) struct Module {
 }
 
 /// The files that differ between the checkouts of two sides. Their class paths do not show all of those.
-#[cfg(feature = "cli")]
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EditedFiles {
     /// Those that a benchmark might read.

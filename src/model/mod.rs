@@ -21,16 +21,15 @@ pub use note::Note;
 pub(crate) use note::NoteCode;
 pub(crate) use profile::stacks::Stacks;
 pub(crate) use profile::{
-    Event, HotSpot, Instruction, Profile, Quantity, Region, Shares, Site, Stack, frame,
+    Event, FileContents, HotSpot, Instruction, Profile, ProfileFile, Quantity, Region, Shares, Site, Stack,
+    frame,
 };
-#[cfg(feature = "cli")]
-pub(crate) use profile::{FileContents, ProfileFile};
+
 pub use results::Results;
 pub(crate) use results::{Entry, Origin};
 pub(crate) use section::{Caption, CaptionKind, RowSide, Section};
-#[cfg(feature = "cli")]
-pub(crate) use selection::Names;
-pub(crate) use selection::{Changes, Selection};
+
+pub(crate) use selection::{Changes, Names, Selection};
 pub(crate) use stage::Stage;
 pub(crate) use stopping::StoppingRule;
 pub(crate) use unit::{Direction, Unit};

@@ -62,15 +62,10 @@ pub(crate) enum NoteCode {
     TotalScaled,
 
     // About building commits, and searching among them.
-    #[cfg(feature = "cli")]
     Build,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Commits,
-    #[cfg(feature = "cli")]
     NotSearched,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     SameClasses,
-    #[cfg(feature = "cli")]
     SteppedOver,
 
     // About measuring.
@@ -88,19 +83,14 @@ pub(crate) enum NoteCode {
     Shard,
 
     // About a history.
-    #[cfg(feature = "cli")]
     OrderAssumed,
-    #[cfg(feature = "cli")]
     RunLost,
-    #[cfg(feature = "cli")]
     TooFewRuns,
 
     // About profiles.
-    #[cfg(feature = "cli")]
     NoDifference,
     /// A profile could not be made, found or read.
     NoProfile,
-    #[cfg(feature = "cli")]
     ProfileOverwritten,
 }
 

@@ -127,7 +127,6 @@ pub(crate) type FileContents = Result<Vec<Profile>, String>;
 /// A file that a log names as a profiler's output.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ProfileFile {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command follows files"))]
     pub path: PathBuf,
     /// The library opens no file but those it is given, so only the command sets a reader.
     pub reader: Option<fn(&ProfileFile) -> FileContents>,
@@ -142,7 +141,6 @@ impl Profile {
     }
 
     /// Stands for a profile that could not be made. The reason is shown wherever it would have been used.
-    #[cfg(feature = "cli")]
     pub fn unavailable(reason: String) -> Self {
         let file = ProfileFile { contents: OnceLock::from(Err(reason)), ..ProfileFile::default() };
         Self { file: Some(Box::new(file)), ..Self::default() }

@@ -17,14 +17,12 @@ mod cases;
 mod conditions;
 mod inputs;
 mod outline;
-#[cfg(feature = "cli")]
 mod planned;
 mod same_file;
 mod variants;
 
 pub(crate) use cases::{Case, Cell};
 pub(crate) use variants::contradictions;
-#[cfg(feature = "cli")]
 pub(crate) use {inputs::labels, planned::base_of_planned};
 
 use crate::error::{Error, Result};
@@ -149,7 +147,6 @@ impl<'a> Pairing<'a> {
     }
 
     /// Whether the inputs have sides of their own accord, without `--by`.
-    #[cfg(feature = "cli")]
     pub fn is_evident(inputs: &[Results]) -> bool {
         let options = Options::default();
         variants::evident(inputs, &items_of(inputs, false, &options), &options).is_some()

@@ -164,7 +164,6 @@ impl Config {
     }
 
     /// This config, with whatever it leaves unset taken from `under`. Budgets merge by variant.
-    #[cfg(feature = "cli")]
     pub fn over(self, under: Self) -> Self {
         // A budget for all would leave a threshold laid over it without effect.
         let is_kept = |budget: &Written<Budget>| budget.value.variant.is_some() || self.threshold.is_none();

@@ -10,9 +10,7 @@ mod rule;
 mod terms;
 mod values;
 
-pub(crate) use config::Config;
-#[cfg(feature = "cli")]
-pub(crate) use config::{List, Written};
+pub(crate) use config::{Config, List, Written};
 pub use format::Format;
 pub use options::Options;
 pub(crate) use rule::{Limit, Rule, Rules, Terms};

@@ -24,10 +24,8 @@ pub(crate) struct Difference {
     /// The candidate's cost as the unchanged methods give it. Its methods add up to this.
     pub scaled_candidate: f64,
     /// Whether there are no scores, so that every figure is in percent of the base.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows this"))]
     pub is_relative: bool,
     /// Whether `base` and `candidate` are geometric means of the forks.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows this"))]
     pub is_geometric: bool,
     /// What grew most comes first.
     pub methods: Vec<Shift>,

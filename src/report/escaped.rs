@@ -74,20 +74,17 @@ fn is_active(character: char) -> bool {
 
 /// Passes JSON on with every `#` that follows another written as an escape. The values stay the same,
 /// and no runner's marker is left in the text.
-#[cfg(feature = "cli")]
 pub(crate) struct EscapedJson<W> {
     out: W,
     follows_hash: bool,
 }
 
-#[cfg(feature = "cli")]
 impl<W> EscapedJson<W> {
     pub fn new(out: W) -> Self {
         Self { out, follows_hash: false }
     }
 }
 
-#[cfg(feature = "cli")]
 impl<W: std::io::Write> std::io::Write for EscapedJson<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         let mut copied = 0;
@@ -125,7 +122,6 @@ mod tests {
         assert_eq!(expected.map(printable), expected);
     }
 
-    #[cfg(feature = "cli")]
     #[test]
     fn json_keeps_its_value_wherever_a_write_ends() {
         use std::io::Write;

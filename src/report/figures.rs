@@ -13,7 +13,6 @@ const HUGE: f64 = 11.0;
 const TWO_DIGITS: f64 = 0.0995;
 
 /// A length of time, as roughly as an estimate knows it.
-#[cfg(feature = "cli")]
 pub(crate) fn rough(time: std::time::Duration) -> String {
     match time.as_secs() {
         seconds @ ..100 => format!("{seconds} s"),

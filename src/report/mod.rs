@@ -40,15 +40,12 @@ mod page;
 #[cfg(feature = "cli")]
 pub(crate) mod profiles;
 mod prose;
-#[cfg(feature = "cli")]
 pub(crate) mod results;
 mod scale;
 mod table;
 mod text;
 
-#[cfg(feature = "cli")]
-pub(crate) use escaped::EscapedJson;
-pub(crate) use escaped::printable;
+pub(crate) use escaped::{EscapedJson, printable};
 
 use crate::compare::Report;
 use crate::policy::Format;
@@ -72,7 +69,6 @@ pub(crate) trait Document {
     fn render_as(&self, format: Format, layout: Layout) -> String;
 
     /// What a person should still see on stderr, when `format` is printed and has no place for it.
-    #[cfg(feature = "cli")]
     fn asides(&self, format: Format) -> Vec<String>;
 }
 
@@ -91,7 +87,6 @@ impl Document for Report {
 
     /// CSV has no place for notes, and a CI log should say why a gate failed whatever is printed. Whoever
     /// looks into an exit code of 2 looks at stderr.
-    #[cfg(feature = "cli")]
     fn asides(&self, format: Format) -> Vec<String> {
         let notes = self.notes().iter().filter(|_| format == Format::Csv);
         let is_in_log = matches!(format, Format::Text | Format::Github) && self.doubts.is_empty();

@@ -8,7 +8,6 @@ mod correction;
 mod mean;
 mod paired;
 mod power;
-#[cfg(feature = "cli")]
 pub(crate) mod series;
 mod spending;
 mod student;

@@ -10,9 +10,7 @@ mod nmt;
 mod tables;
 mod twins;
 
-pub(super) use evident::choose;
-#[cfg(feature = "cli")]
-pub(super) use evident::evident;
+pub(super) use evident::{choose, evident};
 pub(crate) use nmt::contradictions;
 
 use super::{Item, inputs};

@@ -43,7 +43,6 @@ pub(super) struct Page {
 }
 
 /// A block with nothing in it is not drawn.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(super) enum Block {
     Paragraph(String),
     /// A paragraph, and the address of a page that says more. Only HTML shows that.
