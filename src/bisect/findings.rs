@@ -6,7 +6,8 @@ use crate::git::Commit;
 use crate::model::Note;
 
 /// How a bisection ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Conclusion {
     /// There is at least one culprit.
     Found,

@@ -62,7 +62,8 @@ pub(crate) struct Overall {
 }
 
 /// What changes between the two rows of a [`Growth`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Across {
     Jdk,
     Threads,

@@ -62,7 +62,9 @@ pub(crate) struct Significance {
 }
 
 /// Which ratio an overhead is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Basis {
     /// That of the two sides' means.
     Mean,

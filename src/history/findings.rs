@@ -107,6 +107,7 @@ pub(crate) enum Gravity {
 }
 
 /// A difference in the JDK, the VM's options or JMH's settings between the runs before and after an event.
+#[derive(serde::Serialize)]
 pub(crate) struct SetupChange {
     pub what: &'static str,
     pub before: String,

@@ -68,7 +68,8 @@ impl HistoryRun {
 }
 
 /// How the runs were put in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Order {
     DatesInNames,
     RecordedDates,

@@ -7,88 +7,50 @@
 //! They go into further fields whose names begin with `jmhstat`, which other tools pass over.
 
 use super::job::{PADDING, TEMPORARY_DIRECTORY};
-use crate::model::{Entry, Environment, Measurement, Mode, Origin, Params, Unit};
+use crate::model::{Entry, Measurement, Mode, Origin, Params, Unit};
 use crate::stats::Spread;
-use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Record<'a> {
-    benchmark: &'a str,
-    mode: &'static str,
-    threads: Option<u32>,
-    forks: Option<u32>,
-    #[serde(flatten)]
-    setup: Option<Setup<'a>>,
-    params: Option<&'a Params>,
-    primary_metric: Metric<'a>,
-    secondary_metrics: BTreeMap<&'a str, Metric<'a>>,
-    jmhstat_failure: Option<&'a str>,
-    jmhstat_cut_off: Option<bool>,
-    /// The result is from a table, which may have shortened its name.
-    jmhstat_short_name: Option<bool>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Setup<'a> {
-    jmh_version: Option<&'a str>,
-    jvm: Option<&'a str>,
-    jvm_args: Option<Vec<&'a str>>,
-    jdk_version: Option<&'a str>,
-    vm_name: Option<&'a str>,
-    vm_version: Option<&'a str>,
-    warmup_iterations: Option<u64>,
-    warmup_time: Option<&'a str>,
-    warmup_batch_size: Option<u64>,
-    measurement_iterations: Option<u64>,
-    measurement_time: Option<&'a str>,
-    measurement_batch_size: Option<u64>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Metric<'a> {
-    score: Value,
-    score_error: Value,
-    score_confidence: [Value; 2],
-    score_unit: String,
-    raw_data: &'a [Vec<f64>],
-    jmhstat_count: Option<u64>,
-    jmhstat_resolution: Option<f64>,
-    jmhstat_approximate: Option<bool>,
-}
 
 /// The JSON of one entry, on one line.
 pub(crate) fn of_entry(entry: &Entry, is_cut_off: bool) -> String {
-    let environment = entry.environment.as_deref();
+    let environment = entry.environment.clone().unwrap_or_default();
     // JMH needs a unit even where it has no score, and a mode's default will do.
     let unit = if entry.id.mode == Mode::Thrpt { "ops/s" } else { "s/op" };
     let no_result = Measurement::new(None, Unit::parse(unit));
     let primary = entry.primary.as_ref().unwrap_or(&no_result);
     let forks = primary.fork_count.or(Some(primary.forks.len() as u32).filter(|&forks| forks > 0));
-    let record = Record {
-        benchmark: &entry.id.benchmark,
-        mode: entry.id.mode.name(),
-        threads: entry.id.threads,
-        forks: if environment.is_some_and(|environment| environment.unforked) { Some(0) } else { forks },
-        setup: environment.map(Setup::of),
-        params: entry.id.params.iter().next().map(|_| &entry.id.params),
-        primary_metric: Metric::of(primary),
-        secondary_metrics: entry
-            .secondary
-            .iter()
-            .map(|(name, each)| (name.as_str(), Metric::of(each)))
-            .collect(),
-        jmhstat_failure: entry.failure.as_deref(),
-        jmhstat_cut_off: is_cut_off.then_some(true),
-        jmhstat_short_name: (entry.origin < Origin::Log).then_some(true),
-    };
-    let mut json = serde_json::to_value(record).expect("a record has only text keys");
-    drop_unknown_fields(&mut json);
-    json.to_string()
+    let secondary = entry.secondary.iter().map(|(name, each)| (name.as_str(), metric(each)));
+    let (vm_name, vm_version) = environment.vm_name_and_version();
+    let options =
+        environment.vm_options.as_deref().map(|options| options.split(' ').filter(|flag| !flag.is_empty()));
+    let mut record = json!({
+        "benchmark": entry.id.benchmark,
+        "mode": entry.id.mode,
+        "threads": entry.id.threads,
+        "forks": if environment.unforked { Some(0) } else { forks },
+        "jmhVersion": environment.jmh,
+        "jvm": environment.java,
+        "jvmArgs": options.map(Vec::from_iter),
+        "jdkVersion": environment.jdk,
+        "vmName": vm_name,
+        "vmVersion": vm_version,
+        "params": entry.id.params.iter().next().map(|_| &entry.id.params),
+        "primaryMetric": metric(primary),
+        "secondaryMetrics": Value::from_iter(secondary),
+        "jmhstatFailure": entry.failure,
+        "jmhstatCutOff": is_cut_off.then_some(true),
+        // A table may have shortened its name.
+        "jmhstatShortName": (entry.origin < Origin::Log).then_some(true),
+    });
+    for (phase, text) in [("warmup", &environment.warmup), ("measurement", &environment.measurement)] {
+        if let Some((count, time, batch)) = text.as_deref().and_then(iteration_settings) {
+            record[format!("{phase}Iterations")] = count.into();
+            record[format!("{phase}Time")] = time.into();
+            record[format!("{phase}BatchSize")] = batch.into();
+        }
+    }
+    drop_unknown_fields(&mut record);
+    record.to_string()
 }
 
 /// JMH leaves out what it does not know, and never writes `null`.
@@ -99,57 +61,27 @@ fn drop_unknown_fields(json: &mut Value) {
     }
 }
 
-impl<'a> Setup<'a> {
-    fn of(environment: &'a Environment) -> Self {
-        let vm = environment.vm.as_deref();
-        let (vm_name, vm_version) = vm
-            .and_then(|vm| vm.rsplit_once(", "))
-            .map_or((None, vm), |(name, version)| (Some(name), Some(version)));
-        let [warmup, measurement] =
-            [&environment.warmup, &environment.measurement].map(|text| iteration_settings(text.as_deref()?));
-        Self {
-            jmh_version: environment.jmh.as_deref(),
-            jvm: environment.java.as_deref(),
-            jvm_args: environment
-                .vm_options
-                .as_ref()
-                .map(|options| options.split(' ').filter(|option| !option.is_empty()).collect()),
-            jdk_version: environment.jdk.as_deref(),
-            vm_name,
-            vm_version,
-            warmup_iterations: warmup.map(|(count, ..)| count),
-            warmup_time: warmup.map(|(_, time, _)| time),
-            warmup_batch_size: warmup.map(|(.., batch)| batch),
-            measurement_iterations: measurement.map(|(count, ..)| count),
-            measurement_time: measurement.map(|(_, time, _)| time),
-            measurement_batch_size: measurement.map(|(.., batch)| batch),
-        }
-    }
-}
-
-/// The count, time and batch size from which [`Environment::iterations`] made `text`.
+/// The count, time and batch size from which `Environment::iterations` made `text`.
 fn iteration_settings(text: &str) -> Option<(u64, &str, u64)> {
     let Some((count, rest)) = text.split_once(" x ") else { return Some((0, "0 s", 1)) };
     let (time, batch) = rest.split_once(", batches of ").unwrap_or((rest, "1"));
     Some((count.parse().ok()?, time, batch.parse().ok()?))
 }
 
-impl<'a> Metric<'a> {
-    fn of(measurement: &'a Measurement) -> Self {
-        let Measurement { score, error, count, resolution, approximate, .. } = *measurement;
-        let iterations: usize = measurement.forks.iter().map(Vec::len).sum();
-        Self {
-            score: number(score),
-            score_error: number(error),
-            score_confidence: [-1.0, 1.0]
-                .map(|side| number(score.zip(error).map(|(score, error)| score + side * error))),
-            score_unit: measurement.unit.to_string(),
-            raw_data: &measurement.forks,
-            jmhstat_count: count.filter(|&count| count != iterations as u64),
-            jmhstat_resolution: (resolution > 0.0).then_some(resolution),
-            jmhstat_approximate: approximate.then_some(true),
-        }
-    }
+fn metric(measurement: &Measurement) -> Value {
+    let Measurement { score, error, count, resolution, approximate, .. } = *measurement;
+    let iterations: usize = measurement.forks.iter().map(Vec::len).sum();
+    let ends = [-1.0, 1.0].map(|side| number(score.zip(error).map(|(score, error)| score + side * error)));
+    json!({
+        "score": number(score),
+        "scoreError": number(error),
+        "scoreConfidence": ends,
+        "scoreUnit": measurement.unit,
+        "rawData": measurement.forks,
+        "jmhstatCount": count.filter(|&count| count != iterations as u64),
+        "jmhstatResolution": (resolution > 0.0).then_some(resolution),
+        "jmhstatApproximate": approximate.then_some(true),
+    })
 }
 
 /// JMH writes a number that it does not have as a string.
@@ -201,7 +133,7 @@ pub(crate) fn set_iterations(metric: &mut Value, values: &[f64]) {
         forks: vec![values.to_vec()],
         ..Measurement::new(Some(spread.mean), Unit::parse(""))
     };
-    let computed = json!(Metric::of(&measurement));
+    let computed = self::metric(&measurement);
     for field in ["score", "scoreError", "scoreConfidence", "rawData"] {
         metric[field] = computed[field].clone();
     }
@@ -219,6 +151,7 @@ pub(crate) fn set_iterations(metric: &mut Value, values: &[f64]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Environment;
 
     #[test]
     fn iteration_settings_are_taken_apart_as_they_were_put_together() {

@@ -2,10 +2,12 @@
 
 use super::words;
 use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
 
 /// A mode of Native Memory Tracking, from the cheapest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, EnumString, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub(crate) enum Nmt {
     Off,
     Summary,
@@ -17,21 +19,13 @@ impl Nmt {
     pub const FLAG: &str = "-XX:NativeMemoryTracking=";
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Summary => "summary",
-            Self::Detail => "detail",
-        }
-    }
-
-    fn parse(text: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(text))
+        self.into()
     }
 
     /// The mode that VM options set. As in HotSpot, the last flag wins.
     pub fn of_options(options: &str) -> Self {
         let last = options.rsplit(' ').find_map(|option| option.strip_prefix(Self::FLAG));
-        last.and_then(Self::parse).unwrap_or(Self::Off)
+        last.and_then(|mode| mode.parse().ok()).unwrap_or(Self::Off)
     }
 
     /// The class in `benchmark` that is named like `NMTDetail`, and the mode that it names.
@@ -42,7 +36,7 @@ impl Nmt {
         benchmark.rsplit('.').skip(1).find_map(|class| {
             let words = words::split(class);
             let marker = words.iter().position(|word| word.eq_ignore_ascii_case("nmt"))?;
-            words[marker..].iter().find_map(|word| Self::parse(word)).map(|mode| (class, mode))
+            words[marker..].iter().find_map(|word| word.parse().ok()).map(|mode| (class, mode))
         })
     }
 }
@@ -57,7 +51,8 @@ fn mentions_nmt(name: &[u8]) -> bool {
 
 const NO_ITERATIONS: &str = "none";
 
-/// What an input records of its run. Each field is `None` where it does not.
+/// What an input records of its run. Each field is `None` where it does not. JSON reports have the fields
+/// by these names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Environment {
     pub jmh: Option<String>,
@@ -84,6 +79,12 @@ impl Environment {
             (_, 0 | 1) => format!("{count} x {time}"),
             _ => format!("{count} x {time}, batches of {batch}"),
         }
+    }
+
+    /// `OpenJDK 64-Bit Server VM` and `17.0.15+6`. Old versions of JMH record only the second.
+    pub fn vm_name_and_version(&self) -> (Option<&str>, Option<&str>) {
+        let (name, version) = self.vm.as_deref().and_then(|vm| vm.rsplit_once(", ")).unzip();
+        (name, version.or(self.vm.as_deref()))
     }
 
     /// Whether it is known that no measurement iterations were asked for.

@@ -134,7 +134,8 @@ impl<'de> Deserialize<'de> for Params {
     }
 }
 
-/// The benchmark, parameters, mode and thread count of a result.
+/// The benchmark, parameters, mode and thread count of a result. Run folders and every JSON report have these
+/// fields by these names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub benchmark: String,

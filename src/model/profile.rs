@@ -11,11 +11,13 @@
 pub(crate) mod frame;
 pub(crate) mod stacks;
 
+use serde::Serialize;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 /// What the samples of a profile are samples of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Quantity {
     #[default]
     Time,
@@ -53,7 +55,7 @@ impl Shares {
 }
 
 /// What a profiler sampled, such as `cycles`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Event {
     pub name: Box<str>,
     /// How many samples were taken, or 0 where the profiler does not say.

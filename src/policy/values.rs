@@ -5,6 +5,7 @@ use regex::Regex;
 use serde::Serialize;
 use std::fmt;
 use std::str::FromStr;
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 /// The choice called `text`, or an error that lists the choices.
 fn choose<T: Clone>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
@@ -187,8 +188,9 @@ impl FromStr for Correction {
 }
 
 /// A verdict that can fail a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum FailOn {
     /// Always does. Naming it alone turns the others off.
     Regressed,
@@ -204,15 +206,7 @@ pub(crate) enum FailOn {
 impl FromStr for FailOn {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
-        let choices = [
-            ("regressed", Self::Regressed),
-            ("missing", Self::Missing),
-            ("failed", Self::Failed),
-            ("suspect", Self::Suspect),
-            ("inconclusive", Self::Inconclusive),
-            ("untested", Self::Untested),
-            ("growth", Self::Growth),
-        ];
+        let choices = Vec::from_iter(Self::iter().map(|choice| (choice.into(), choice)));
         if matches!(text.trim(), "" | "none") { Ok(Self::Regressed) } else { choose(text, &choices) }
     }
 }

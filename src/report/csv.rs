@@ -1,7 +1,7 @@
 //! The comparisons for a spreadsheet. Ratios are fractions, and each parameter has a column.
 
 use super::escaped;
-use crate::compare::{Basis, Comparison, Report};
+use crate::compare::{Comparison, Report};
 use crate::model::{Identity, Note};
 use std::collections::BTreeSet;
 
@@ -115,10 +115,6 @@ fn cells(row: &Comparison, baseline: &str) -> Vec<String> {
     ]);
     cells.extend([cell(row.subject.nmt.map(|mode| mode.name())), cell(row.subject.setup.as_ref())]);
     cells.push(row.notes.iter().map(Note::message).collect::<Vec<_>>().join("; "));
-    let basis = match row.basis {
-        Basis::Mean => "mean",
-        Basis::Typical => "typical",
-    };
-    cells.extend([cell(row.condition()), basis.to_owned()]);
+    cells.extend([cell(row.condition()), row.basis.to_string()]);
     cells
 }

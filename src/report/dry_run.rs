@@ -2,14 +2,14 @@
 
 use super::figures::rough;
 use super::grid::{Column, Listing};
-use super::json::Identity;
+
 use super::page::{Block, Page, Tone};
 use super::{Document, Layout};
 use crate::compare::SCHEMA;
 use crate::folder::{Case, Manifest};
 use crate::measure::Outlook;
-use crate::model::Stage;
 use crate::model::words::counted;
+use crate::model::{Identity, Stage};
 use crate::policy::Format;
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ pub(crate) struct DryRun<'m> {
 struct Json<'m> {
     schema: u32,
     selected: Vec<Selected<'m>>,
-    unaffected: Vec<Identity<'m>>,
+    unaffected: Vec<&'m Identity>,
     likely_seconds: u64,
     most_seconds: u64,
 }
@@ -33,7 +33,7 @@ struct Json<'m> {
 #[derive(Serialize)]
 struct Selected<'m> {
     #[serde(flatten)]
-    id: Identity<'m>,
+    id: &'m Identity,
     stage: Stage,
     reached: Option<&'m str>,
     reason: String,
@@ -55,7 +55,7 @@ impl DryRun<'_> {
 
     fn json(&self) -> Json<'_> {
         let selected = self.selected().map(|case| Selected {
-            id: (&case.id).into(),
+            id: &case.id,
             stage: case.stage,
             reached: reached(case),
             reason: reason(case),
@@ -64,7 +64,7 @@ impl DryRun<'_> {
         Json {
             schema: SCHEMA,
             selected: selected.collect(),
-            unaffected: unaffected.map(|case| (&case.id).into()).collect(),
+            unaffected: unaffected.map(|case| &case.id).collect(),
             likely_seconds: self.outlook.time[0].as_secs(),
             most_seconds: self.outlook.time[1].as_secs(),
         }
@@ -108,12 +108,8 @@ impl DryRun<'_> {
 impl Document for DryRun<'_> {
     fn render_as(&self, format: Format, layout: Layout) -> String {
         match format {
-            Format::Json => serde_json::to_string_pretty(&self.json()).expect("it has only text keys") + "\n",
+            Format::Json => super::json::render(&self.json()),
             _ => self.page().draw(format, layout),
         }
-    }
-
-    fn asides(&self, _: Format) -> Vec<String> {
-        Vec::new()
     }
 }

@@ -5,12 +5,14 @@
 //! added here, together with their description in `docs/report.schema.json`, and never removed.
 
 use crate::compare::{self, Across, Basis, Interval, Outcome, SCHEMA, Verdict};
-use crate::model::{self, Direction, Nmt, Note, Stage, StoppingRule, Unit};
+use crate::model::{Direction, Environment, Identity, Nmt, Note, Stage, StoppingRule, Unit};
 use crate::policy::{self, Correction, FailOn, TestKind};
 use crate::profile::Shift;
 use serde::{Serialize, Serializer};
+use std::sync::Arc;
 
-pub(super) fn render(report: &compare::Report) -> String {
+/// The text of any command's report.
+pub(super) fn render(report: &impl Serialize) -> String {
     serde_json::to_string_pretty(report).expect("a report has only text keys") + "\n"
 }
 
@@ -30,7 +32,7 @@ impl Serialize for compare::Comparison {
 struct Report<'r> {
     schema: u32,
     baseline: &'r str,
-    variants: Vec<&'r str>,
+    variants: &'r [Arc<str>],
     passed: bool,
     outcome: Outcome,
     doubts: Vec<&'static str>,
@@ -42,10 +44,10 @@ struct Report<'r> {
     growth: Vec<Growth<'r>>,
     incidents: &'r [String],
     unfinished: bool,
-    unreached: Vec<Identity<'r>>,
-    unaffected: Vec<Identity<'r>>,
+    unreached: &'r [Identity],
+    unaffected: &'r [Identity],
     blind_spot: Option<BlindSpot>,
-    environments: Vec<Environment<'r>>,
+    environments: &'r [Arc<Environment>],
     notes: &'r [Note],
 }
 
@@ -55,7 +57,7 @@ impl<'r> From<&'r compare::Report> for Report<'r> {
         Self {
             schema: SCHEMA,
             baseline: &report.baseline,
-            variants: report.variants.iter().map(AsRef::as_ref).collect(),
+            variants: &report.variants,
             passed: report.passed(),
             outcome: report.outcome,
             doubts: report.doubts.iter().map(Into::into).collect(),
@@ -76,18 +78,14 @@ impl<'r> From<&'r compare::Report> for Report<'r> {
             growth: report.growth.iter().map(Growth::from).collect(),
             incidents: &report.incidents,
             unfinished: report.unfinished,
-            unreached: report.unreached.iter().map(Identity::from).collect(),
-            unaffected: report.unaffected().iter().map(Identity::from).collect(),
+            unreached: &report.unreached,
+            unaffected: report.unaffected(),
             blind_spot: report.blind_spot.map(|spot| BlindSpot {
                 typical: spot.typical,
                 largest: spot.largest,
                 row: spot.row,
             }),
-            environments: report
-                .environments
-                .iter()
-                .map(|environment| Environment::from(&**environment))
-                .collect(),
+            environments: &report.environments,
             notes: &report.notes,
         }
     }
@@ -126,54 +124,10 @@ struct BlindSpot {
     row: usize,
 }
 
-/// The fields that name a result, in the JSON of every command.
-#[derive(Serialize)]
-pub(super) struct Identity<'r> {
-    benchmark: &'r str,
-    params: &'r model::Params,
-    mode: &'static str,
-    threads: Option<u32>,
-}
-
-impl<'r> From<&'r model::Identity> for Identity<'r> {
-    fn from(id: &'r model::Identity) -> Self {
-        Self { benchmark: &id.benchmark, params: &id.params, mode: id.mode.name(), threads: id.threads }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Environment<'r> {
-    jmh: Option<&'r str>,
-    jdk: Option<&'r str>,
-    vm: Option<&'r str>,
-    java: Option<&'r str>,
-    vm_options: Option<&'r str>,
-    blackhole: Option<&'r str>,
-    warmup: Option<&'r str>,
-    measurement: Option<&'r str>,
-    unforked: bool,
-}
-
-impl<'r> From<&'r model::Environment> for Environment<'r> {
-    fn from(environment: &'r model::Environment) -> Self {
-        Self {
-            jmh: environment.jmh.as_deref(),
-            jdk: environment.jdk.as_deref(),
-            vm: environment.vm.as_deref(),
-            java: environment.java.as_deref(),
-            vm_options: environment.vm_options.as_deref(),
-            blackhole: environment.blackhole.as_deref(),
-            warmup: environment.warmup.as_deref(),
-            measurement: environment.measurement.as_deref(),
-            unforked: environment.unforked,
-        }
-    }
-}
-
 #[derive(Serialize)]
 struct Subject<'r> {
     #[serde(flatten)]
-    id: Identity<'r>,
+    id: &'r Identity,
     nmt: Option<Nmt>,
     setup: Option<&'r str>,
     condition: Option<&'r str>,
@@ -182,7 +136,7 @@ struct Subject<'r> {
 impl<'r> From<&'r compare::Subject> for Subject<'r> {
     fn from(subject: &'r compare::Subject) -> Self {
         let (setup, condition) = (subject.setup.as_deref(), subject.condition.as_deref());
-        Self { id: Identity::from(&subject.id), nmt: subject.nmt, setup, condition }
+        Self { id: &subject.id, nmt: subject.nmt, setup, condition }
     }
 }
 
@@ -199,7 +153,7 @@ struct Comparison<'r> {
     earlier: Option<SamplesJson>,
     change: Option<f64>,
     overhead: Option<Interval>,
-    basis: &'static str,
+    basis: Basis,
     difference: Option<Interval>,
     welch: Option<Test>,
     pooled: Option<Test>,
@@ -232,10 +186,7 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
                 .map(|earlier| SamplesJson::new(earlier.base.as_deref(), earlier.candidate.as_deref())),
             change: row.change,
             overhead: row.overhead,
-            basis: match row.basis {
-                Basis::Mean => "mean",
-                Basis::Typical => "typical",
-            },
+            basis: row.basis,
             difference: row.difference,
             welch: row.welch.map(Test::from),
             pooled: row.pooled.map(Test::from),
@@ -372,7 +323,7 @@ struct Growth<'r> {
     subject: Subject<'r>,
     metric: &'r str,
     variant: &'r str,
-    across: &'static str,
+    across: Across,
     from: &'r str,
     to: &'r str,
     overhead_from: Option<Interval>,
@@ -390,10 +341,7 @@ impl<'r> From<&'r compare::Growth> for Growth<'r> {
             subject: Subject::from(&*growth.subject),
             metric: &growth.metric,
             variant: &growth.variant,
-            across: match growth.across {
-                Across::Jdk => "jdk",
-                Across::Threads => "threads",
-            },
+            across: growth.across,
             from: &growth.from,
             to: &growth.to,
             overhead_from: growth.overheads[0],

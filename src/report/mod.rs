@@ -69,7 +69,9 @@ pub(crate) trait Document {
     fn render_as(&self, format: Format, layout: Layout) -> String;
 
     /// What a person should still see on stderr, when `format` is printed and has no place for it.
-    fn asides(&self, format: Format) -> Vec<String>;
+    fn asides(&self, _format: Format) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl Document for Report {

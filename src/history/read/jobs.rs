@@ -105,9 +105,7 @@ fn measured<'a>(ledger: &'a Ledger<'_>) -> impl Iterator<Item = Measured> + 'a {
         .map(|kind| {
             let environment = kind.environment.as_deref();
             let jdk = environment.and_then(|environment| environment.jdk.as_deref()).map(feature_release);
-            let vm = environment
-                .and_then(|environment| environment.vm.as_deref()?.rsplit_once(", "))
-                .map(|(name, _)| name);
+            let vm = environment.and_then(|environment| environment.vm_name_and_version().0);
             environments
                 .insert_full((jdk, vm, environment.and_then(|environment| environment.vm_options.as_deref())))
                 .0

@@ -2,17 +2,16 @@
 //! `docs/git.md` describes them.
 
 use crate::bisect::{self, Bisection, Conclusion};
-use crate::compare::Interval;
-use crate::model::{Mode, Note, Params, Unit};
+use crate::compare::{Interval, SCHEMA};
+use crate::model::{Identity, Note, Unit};
 use crate::profile::Shift;
+use crate::report::json;
 use serde::Serialize;
-
-const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct Report<'a> {
     schema: u32,
-    outcome: &'static str,
+    outcome: Conclusion,
     unfinished: bool,
     good: &'a str,
     bad: &'a str,
@@ -23,10 +22,8 @@ struct Report<'a> {
 
 #[derive(Serialize)]
 struct Culprit<'a> {
-    benchmark: &'a str,
-    params: &'a Params,
-    mode: Mode,
-    threads: Option<u32>,
+    #[serde(flatten)]
+    id: &'a Identity,
     metric: &'a str,
     commits: Vec<&'a str>,
     parent: &'a str,
@@ -47,13 +44,9 @@ struct Tested<'a> {
 
 pub(super) fn render(bisection: &Bisection) -> String {
     let tested = bisection.tested.iter();
-    let report = Report {
+    json::render(&Report {
         schema: SCHEMA,
-        outcome: match bisection.conclusion {
-            Conclusion::Found => "found",
-            Conclusion::NoRegression => "no-regression",
-            Conclusion::NoVerdict => "no-verdict",
-        },
+        outcome: bisection.conclusion,
         unfinished: bisection.is_unfinished,
         good: &bisection.good.hash,
         bad: &bisection.bad.hash,
@@ -62,18 +55,14 @@ pub(super) fn render(bisection: &Bisection) -> String {
             .map(|(commit, outcome)| Tested { commit: &commit.hash, outcome: outcome.into() })
             .collect(),
         notes: &bisection.notes,
-    };
-    serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
+    })
 }
 
 impl<'a> From<&'a bisect::Culprit> for Culprit<'a> {
     fn from(culprit: &'a bisect::Culprit) -> Self {
-        let (row, id) = (&culprit.row, &culprit.row.subject.id);
+        let row = &culprit.row;
         Self {
-            benchmark: &id.benchmark,
-            params: &id.params,
-            mode: id.mode,
-            threads: id.threads,
+            id: &row.subject.id,
             metric: row.metric(),
             commits: culprit.commits.iter().map(|commit| commit.hash.as_str()).collect(),
             parent: &culprit.parent.hash,

@@ -2,14 +2,15 @@
 
 use super::phrases::Phrases;
 use crate::compare::{Interval, Outcome, SCHEMA, Verdict};
-use crate::history::{self, Order, RUNS_NEEDED, Scope};
-use crate::model::{Mode, Note, Params, Unit};
+use crate::history::{self, Order, RUNS_NEEDED, Scope, SetupChange};
+use crate::model::{Identity, Note, Unit};
+use crate::report::json;
 use serde::Serialize;
 
 #[derive(Serialize)]
 struct HistoryJson<'f> {
     schema: u32,
-    order: &'static str,
+    order: Order,
     runs: Vec<RunJson<'f>>,
     standing: Vec<StandingJson<'f>>,
     suite_standing: Vec<StandingJson<'f>>,
@@ -49,10 +50,8 @@ struct About<'f> {
 
 #[derive(Serialize)]
 struct Benchmark<'f> {
-    benchmark: &'f str,
-    params: &'f Params,
-    mode: Mode,
-    threads: Option<u32>,
+    #[serde(flatten)]
+    id: &'f Identity,
     variant: Option<&'f str>,
     metric: &'f str,
     unit: Option<&'f Unit>,
@@ -95,15 +94,8 @@ struct EventJson<'f> {
     run: usize,
     range: [usize; 2],
     changes: Vec<ChangeJson<'f>>,
-    setup_changes: Vec<SetupChangeJson<'f>>,
+    setup_changes: &'f [SetupChange],
     bisect: Option<String>,
-}
-
-#[derive(Serialize)]
-struct SetupChangeJson<'f> {
-    what: &'static str,
-    before: &'f str,
-    after: &'f str,
 }
 
 #[derive(Serialize)]
@@ -131,14 +123,9 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
         last_run: findings.tracks[*track].last_run(),
         overhead: standing.as_ref().map(|standing| standing.change.overhead),
     });
-    let report = HistoryJson {
+    json::render(&HistoryJson {
         schema: SCHEMA,
-        order: match findings.order {
-            Order::DatesInNames => "dates-in-names",
-            Order::RecordedDates => "recorded-dates",
-            Order::Natural => "natural",
-            Order::AsGiven => "as-given",
-        },
+        order: findings.order,
         runs: findings.runs.iter().map(run).collect(),
         standing,
         suite_standing,
@@ -158,8 +145,7 @@ pub(super) fn render(phrases: &Phrases<'_>) -> String {
         passed: findings.gate.outcome == Outcome::Passed,
         outcome: findings.gate.outcome,
         notes: &findings.notes,
-    };
-    serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
+    })
 }
 
 fn run(run: &history::HistoryRun) -> RunJson<'_> {
@@ -179,10 +165,7 @@ fn about<'f>(phrases: &Phrases<'f>, scope: Scope) -> About<'f> {
     let benchmark = phrases.track(scope).map(|track| {
         let subject = &track.series.subject;
         Benchmark {
-            benchmark: &subject.id.benchmark,
-            params: &subject.id.params,
-            mode: subject.id.mode,
-            threads: subject.id.threads,
+            id: &subject.id,
             variant: subject.variant.as_deref(),
             metric: &subject.metric,
             unit: track.series.unit.as_ref(),
@@ -224,16 +207,11 @@ fn standing<'f>(phrases: &Phrases<'f>, standing: &history::Standing) -> Standing
 }
 
 fn event<'f>(phrases: &Phrases<'f>, event: &'f history::Event) -> EventJson<'f> {
-    let setup = event.setup.iter().map(|setup| SetupChangeJson {
-        what: setup.what,
-        before: &setup.before,
-        after: &setup.after,
-    });
     EventJson {
         run: event.run,
         range: event.gravest().range,
         changes: event.changes.iter().map(|each| change(phrases, each)).collect(),
-        setup_changes: setup.collect(),
+        setup_changes: &event.setup,
         bisect: phrases.bisect_event(event),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::rounded;
 use crate::compare::SCHEMA;
-use crate::model::{Note, Quantity, Unit};
+use crate::model::{Event, Identity, Note, Quantity, Unit};
 use crate::profile::{Hot, Moved, Profiled, Shift, Survey};
-use crate::report::json::Identity;
+
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 
@@ -20,23 +20,17 @@ struct Document<'s, 'a> {
 #[derive(Serialize)]
 struct Profile<'a> {
     #[serde(flatten)]
-    id: Identity<'a>,
+    id: &'a Identity,
     condition: Option<&'a str>,
     input: &'a str,
     forks: usize,
-    quantity: &'static str,
-    events: Vec<Event<'a>>,
+    quantity: Quantity,
+    events: &'a [Event],
     methods: Vec<Spot<'a>>,
     regions: Vec<Spot<'a>>,
     sources: Vec<Spot<'a>>,
     /// Each with the share of the library code that it calls.
     user_methods: Vec<UserMethod>,
-}
-
-#[derive(Serialize)]
-struct Event<'a> {
-    name: &'a str,
-    count: u64,
 }
 
 /// A method, a region or a source.
@@ -67,11 +61,11 @@ struct UserMethod {
 #[derive(Serialize)]
 struct Difference<'a> {
     #[serde(flatten)]
-    id: Identity<'a>,
+    id: &'a Identity,
     condition: Option<&'a str>,
     baseline: &'a str,
     variant: &'a str,
-    quantity: &'static str,
+    quantity: Quantity,
     unit: &'a Unit,
     base: f64,
     candidate: f64,
@@ -104,29 +98,17 @@ fn one_at_a_time<S: Serializer>(profiles: &&[Profiled<'_>], out: S) -> Result<S:
     out.collect_seq(profiles.iter().map(Profile::of))
 }
 
-fn quantity_name(quantity: Quantity) -> &'static str {
-    match quantity {
-        Quantity::Time => "time",
-        Quantity::Allocation => "allocation",
-        Quantity::Other => "other",
-    }
-}
-
 impl<'a> Profile<'a> {
     fn of(Profiled { input, id, condition, summary }: &'a Profiled<'_>) -> Self {
         let events = summary.events.len();
         let user_methods = summary.user_methods(&id.benchmark).into_iter();
         Self {
-            id: Identity::from(*id),
+            id,
             condition: *condition,
             input,
             forks: summary.forks.len(),
-            quantity: quantity_name(summary.quantity()),
-            events: summary
-                .events
-                .iter()
-                .map(|event| Event { name: &event.name, count: event.count })
-                .collect(),
+            quantity: summary.quantity(),
+            events: &summary.events,
             methods: summary.methods().iter().map(|hot| Spot::method(hot, events)).collect(),
             regions: summary.regions().iter().map(|hot| Spot::region(hot, events)).collect(),
             sources: summary
@@ -162,11 +144,11 @@ impl<'a> Spot<'a> {
 impl<'a> Difference<'a> {
     fn of(Moved { id, condition, baseline, variant, difference }: &'a Moved) -> Self {
         Self {
-            id: Identity::from(id),
+            id,
             condition: condition.as_deref(),
             baseline,
             variant,
-            quantity: quantity_name(difference.quantity),
+            quantity: difference.quantity,
             unit: &difference.unit,
             base: difference.base,
             candidate: difference.candidate,

@@ -5,9 +5,9 @@ mod text;
 pub(crate) use text::text;
 
 use super::csv::{self, Csv};
-use super::json::{Environment, Identity};
+
 use crate::compare::{self, SCHEMA, SCORE};
-use crate::model::{Entry, Measurement, Nmt, Note, Results, Unit};
+use crate::model::{Entry, Environment, Identity, Measurement, Nmt, Note, Results, Unit};
 use crate::pairing;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -25,13 +25,13 @@ struct Listing<'a> {
 #[derive(Serialize)]
 struct Listed<'a> {
     #[serde(flatten)]
-    id: Identity<'a>,
+    id: &'a Identity,
     #[serde(flatten)]
     primary: Option<Value<'a>>,
     secondary: Vec<Secondary<'a>>,
     input: &'a str,
     nmt: Option<Nmt>,
-    environment: Option<Environment<'a>>,
+    environment: Option<&'a Environment>,
     notes: Vec<Note>,
 }
 
@@ -55,7 +55,7 @@ struct Secondary<'a> {
 #[derive(Serialize)]
 struct Failure<'a> {
     #[serde(flatten)]
-    id: Identity<'a>,
+    id: &'a Identity,
     reason: &'a str,
     input: &'a str,
 }
@@ -91,7 +91,7 @@ fn entries(inputs: &[Results]) -> impl Iterator<Item = (&str, &Entry)> {
 pub(crate) fn json(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
     let listed =
         entries(inputs).filter(|(_, entry)| metrics(entry).next().is_some()).map(|(input, entry)| Listed {
-            id: Identity::from(&entry.id),
+            id: &entry.id,
             primary: entry.primary.as_ref().map(value),
             secondary: entry
                 .secondary
@@ -100,13 +100,12 @@ pub(crate) fn json(inputs: &[Results], out: &mut impl Write) -> io::Result<()> {
                 .collect(),
             input,
             nmt: entry.nmt(),
-            environment: entry.environment.as_deref().map(Environment::from),
+            environment: entry.environment.as_deref(),
             notes: notes_of(entry).collect(),
         });
     let (results, secondary_only) = listed.partition(|listed| listed.primary.is_some());
-    let failures = entries(inputs).filter_map(|(input, entry)| {
-        Some(Failure { id: Identity::from(&entry.id), reason: entry.failure.as_ref()?, input })
-    });
+    let failures = entries(inputs)
+        .filter_map(|(input, entry)| Some(Failure { id: &entry.id, reason: entry.failure.as_ref()?, input }));
     let notes = inputs.iter().flat_map(input_notes).collect();
     serde_json::to_writer_pretty(
         &mut *out,
