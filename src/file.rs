@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all, and takes the checksum of one.
+//! Writes a file whole or not at all, and tells its checksum and its kind.
 //!
 //! The content is first staged in a temporary file beside its target, and then moved into place. Staging
 //! several files before moving any means that a full disk replaces none of them.
@@ -61,6 +61,11 @@ pub(crate) fn checksum(path: &Path) -> Result<Checksum> {
     let mut reader = flate2::CrcReader::new(std::fs::File::open(path).map_err(Error::io(path))?);
     let size = io::copy(&mut reader, &mut io::sink()).map_err(Error::io(path))?;
     Ok((size, reader.crc().sum()))
+}
+
+/// Whether a file's name ends in one of these, in any case.
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {

@@ -71,11 +71,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds a commit as it is.
-    pub fn build_commit(&self, commit: &Commit) -> std::result::Result<Build, Unbuilt> {
+    pub fn build_commit(&self, commit: &Commit) -> Result<Build, Unbuilt> {
         self.build(&Order { name: name_of(commit), commit, edits: &Edits::default(), other_side: None })
     }
 
-    pub(super) fn build(&self, order: &Order<'_>) -> std::result::Result<Build, Unbuilt> {
+    pub(super) fn build(&self, order: &Order<'_>) -> Result<Build, Unbuilt> {
         let key = digest([&self.settings_digest, &order.commit.hash, &order.edits.digest()]);
         let wanted = self.wanted(order.other_side);
         let has_what_is_wanted = |build: &Build| {
@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
         key: &str,
         wanted: &Wanted,
         java_home: Option<PathBuf>,
-    ) -> std::result::Result<Build, Unbuilt> {
+    ) -> Result<Build, Unbuilt> {
         let slot = self.cache.slot(key)?;
         let workshop = Workshop {
             root: slot.path().join("source").join(self.repository.name()),
@@ -195,11 +195,7 @@ pub(super) fn name_of(commit: &Commit) -> String {
     format!("{} {}", commit.short_hash(), commit.subject)
 }
 
-fn compile(
-    workshop: &Workshop<'_>,
-    files: &[PathBuf],
-    chosen: &[&Found],
-) -> std::result::Result<Vec<Compiled>, Unbuilt> {
+fn compile(workshop: &Workshop<'_>, files: &[PathBuf], chosen: &[&Found]) -> Result<Vec<Compiled>, Unbuilt> {
     if chosen.is_empty() {
         let problem = "no Maven, Gradle or sbt module with JMH benchmarks was found; say how to build them with --build";
         return Err(Unbuilt::NoBenchmarks(problem.to_owned()));
@@ -221,7 +217,7 @@ fn share_out_benchmarks(
     root: &Path,
     compiled: &mut Vec<Compiled>,
     chosen: &[&Found],
-) -> std::result::Result<Option<String>, Unbuilt> {
+) -> Result<Option<String>, Unbuilt> {
     // For each benchmark, the class file that it is in.
     let mut taken: BTreeMap<String, Option<Vec<u8>>> = BTreeMap::new();
     let mut class_paths = Vec::new();

@@ -35,7 +35,7 @@ impl Counterpart {
         commit: &Commit,
         candidate: &Build,
         changed: &[PathBuf],
-    ) -> std::result::Result<Self, Unbuilt> {
+    ) -> Result<Self, Unbuilt> {
         candidate.check_is_measured(changed)?;
         let files_of_base = builder.repository.files(commit)?;
         let files: BTreeSet<PathBuf> = changed.iter().cloned().collect();
@@ -109,7 +109,7 @@ impl Counterpart {
         commit: &Commit,
         candidate: &Build,
         benchmarks: BTreeSet<String>,
-    ) -> std::result::Result<(), Unbuilt> {
+    ) -> Result<(), Unbuilt> {
         let order =
             Order { name: name_of(commit), commit, edits: &Edits::default(), other_side: Some(candidate) };
         let own = match builder.build(&order) {

@@ -1,5 +1,6 @@
 //! Tells whether a build today would be made under the same circumstances as an earlier one.
 
+use super::shell::matches;
 use crate::digest::digest;
 use crate::jvm::jdk;
 use std::collections::BTreeMap;
@@ -40,10 +41,7 @@ pub(super) fn current() -> String {
     let settings = SETTINGS.iter().flat_map(|pattern| {
         let (folder, pattern) =
             pattern.strip_prefix(".gradle/").map_or((&home, *pattern), |rest| (&gradle_home, rest));
-        glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy())))
-            .into_iter()
-            .flatten()
-            .flatten()
+        matches(pattern, folder).unwrap_or_default()
     });
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let tools = std::env::split_paths(&search_path)

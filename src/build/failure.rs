@@ -2,8 +2,7 @@
 
 use crate::error::Error;
 use crate::group::OrderedSet;
-use regex::Regex;
-use std::sync::LazyLock;
+use regex::{Regex, regex};
 
 /// How many lines of a failed build's log are shown.
 const LINES_SHOWN: usize = 30;
@@ -150,13 +149,10 @@ impl Cause {
 
 /// Whether a line only tells of a download, or is the advice that a tool prints after every error.
 pub(super) fn is_routine(line: &str) -> bool {
-    static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"^(?:\[\w+\])?\s*(?:$|Download(?:ing|ed)? |Progress \(|at [\w.$]+\(|-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about the errors|After correcting the problems|mvn <\w+> -rf|\* Try:|> Run with |> Get more help|Picked up )",
-        )
-        .expect("a valid pattern")
-    });
-    ROUTINE.is_match(line)
+    let routine = regex!(
+        r"^(?:\[\w+\])?\s*(?:$|Download(?:ing|ed)? |Progress \(|at [\w.$]+\(|-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about the errors|After correcting the problems|mvn <\w+> -rf|\* Try:|> Run with |> Get more help|Picked up )"
+    );
+    routine.is_match(line)
 }
 
 fn errors_in(log: &str) -> Vec<String> {

@@ -87,7 +87,7 @@ pub(super) fn complete(
     workshop: &Workshop<'_>,
     compiled: &mut Compiled,
     number: usize,
-) -> std::result::Result<(), Unbuilt> {
+) -> Result<(), Unbuilt> {
     let directory = workshop.beside.join(format!("module-{number}"));
     compiled.module.class_path.retain(|entry| entry.exists());
     compiled.own_entries.retain(|entry| entry.exists());
@@ -135,18 +135,14 @@ fn fetch_generator(
     workshop: &Workshop<'_>,
     compiled: &Compiled,
     version: &str,
-) -> std::result::Result<Vec<PathBuf>, Unbuilt> {
+) -> Result<Vec<PathBuf>, Unbuilt> {
     let directory =
         compiled.module.directory.as_ref().and_then(|directory| directory.strip_prefix(&workshop.root).ok());
     maven::fetch_generator(workshop, directory.unwrap_or(Path::new("")), version)
 }
 
 /// Puts the newer JMH before the old one, and forgets what the old one generated.
-fn replace_jmh(
-    workshop: &Workshop<'_>,
-    compiled: &mut Compiled,
-    old: &str,
-) -> std::result::Result<(), Unbuilt> {
+fn replace_jmh(workshop: &Workshop<'_>, compiled: &mut Compiled, old: &str) -> Result<(), Unbuilt> {
     compiled.generator = fetch_generator(workshop, compiled, NEWER_JMH)?;
     let is_jmh = |entry: &PathBuf| {
         entry.file_name().is_some_and(|name| {
@@ -170,7 +166,7 @@ fn generate(
     compiled: &mut Compiled,
     classes: &[Class],
     directory: &Path,
-) -> std::result::Result<(), Unbuilt> {
+) -> Result<(), Unbuilt> {
     let [chosen, sources, output] = ["chosen", "sources", "classes"].map(|name| directory.join(name));
     // The generator loads every class that it is given, and a test's may need what is not there.
     for class in classes {

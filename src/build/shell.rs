@@ -87,7 +87,8 @@ fn read_class_path(file: &str, directory: &Path) -> Result<Vec<PathBuf>, String>
     }
 }
 
-fn matches(pattern: &str, directory: &Path) -> Result<Vec<PathBuf>, String> {
+/// The files below `directory` that fit a glob.
+pub(super) fn matches(pattern: &str, directory: &Path) -> Result<Vec<PathBuf>, String> {
     let full_pattern = format!("{}/{pattern}", glob::Pattern::escape(&directory.to_string_lossy()));
     Ok(glob::glob(&full_pattern).map_err(|cause| cause.to_string())?.flatten().collect())
 }

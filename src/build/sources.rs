@@ -1,7 +1,7 @@
 //! Reads source files in Java, Kotlin, Scala and Groovy, as far as their words alone tell anything.
 
 use crate::model::words;
-use regex::Regex;
+use regex::{Regex, regex};
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -74,11 +74,9 @@ impl Source {
 
     /// Empty for the default package.
     pub fn package(&self) -> String {
-        static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?m)^\W?\s*package\s+([\w.]+)\s*(?:;|$)").expect("a valid pattern")
-        });
+        let package = regex!(r"(?m)^\W?\s*package\s+([\w.]+)\s*(?:;|$)");
         // Scala may spread one package over several lines.
-        Vec::from_iter(PACKAGE.captures_iter(&self.text).map(|found| found[1].to_owned())).join(".")
+        Vec::from_iter(package.captures_iter(&self.text).map(|found| found[1].to_owned())).join(".")
     }
 
     pub fn stem(&self) -> &str {
@@ -93,11 +91,8 @@ impl Source {
 
     /// The names by which other files refer to it: its own, and those of what it declares at its top level.
     pub fn names(&self) -> BTreeSet<&str> {
-        static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?m)^(?:[a-z]+ )*(?:class|interface|enum|record|object|trait|fun) +(\w+)")
-                .expect("a valid pattern")
-        });
-        let declared = DECLARATION.captures_iter(&self.text).filter_map(|found| Some(found.get(1)?.as_str()));
+        let declaration = regex!(r"(?m)^(?:[a-z]+ )*(?:class|interface|enum|record|object|trait|fun) +(\w+)");
+        let declared = declaration.captures_iter(&self.text).filter_map(|found| Some(found.get(1)?.as_str()));
         declared.chain([self.stem()]).collect()
     }
 
@@ -110,9 +105,8 @@ impl Source {
 
     /// What stands in double quotes.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        static TEXT: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"'\\?"'|"(?:[^"\\\n]|\\.)*""#).expect("a valid pattern"));
-        TEXT.find_iter(&self.text).filter_map(|found| found.as_str().strip_prefix('"')?.strip_suffix('"'))
+        let text = regex!(r#"'\\?"'|"(?:[^"\\\n]|\\.)*""#);
+        text.find_iter(&self.text).filter_map(|found| found.as_str().strip_prefix('"')?.strip_suffix('"'))
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {

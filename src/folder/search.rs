@@ -2,6 +2,7 @@
 
 use super::RunFolder;
 use crate::error::{Error, Result};
+use crate::file::has_extension;
 use crate::read::RUN_MANIFEST;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -118,8 +119,4 @@ impl Search {
         }
         Ok(())
     }
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }

@@ -18,7 +18,7 @@ pub(crate) struct Range {
 impl FromStr for Range {
     type Err = String;
 
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, String> {
         if text.trim_matches(['.', ' ']).is_empty() {
             return Err("name a branch, a tag or a commit, such as main or v2.3..main".to_owned());
         }

@@ -25,7 +25,7 @@ pub(crate) use gate::RUNS_NEEDED;
 pub(crate) use read::read;
 pub(crate) use record::{Moment, Recording};
 
-use crate::model::{Direction, Environment, Identity, Note, Unit};
+use crate::model::{Direction, Environment, Identity, Nmt, Note, Unit};
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use std::ops::Range;
@@ -102,7 +102,7 @@ pub(crate) enum Flaw {
 }
 
 /// What a series measures.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Subject {
     pub id: Identity,
     /// What tells it from others of the same identity in one run, such as a variant of a run folder.
@@ -111,6 +111,7 @@ pub(crate) struct Subject {
 }
 
 /// One metric of one benchmark through the runs of its suite.
+#[derive(Default)]
 pub(crate) struct Series {
     pub subject: Subject,
     /// The latest unit, to which the earlier values were converted. `None` if it has only ever failed.
@@ -135,6 +136,12 @@ impl Series {
     pub fn environment(&self, column: usize) -> Option<&Environment> {
         let begun = self.environments.partition_point(|(first, _)| *first <= column);
         self.environments[..begun].last().map(|(_, environment)| &**environment)
+    }
+
+    /// The NMT mode, where a flag in its latest run chose one.
+    pub fn nmt_by_flag(&self) -> Option<Nmt> {
+        let options = self.environments.last()?.1.vm_options.as_deref()?;
+        options.contains(Nmt::FLAG).then(|| Nmt::of_options(options))
     }
 
     /// How far the logarithm of its value in `column` may be off.

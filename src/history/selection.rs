@@ -95,9 +95,8 @@ fn check_metrics(suites: &[Suite], options: &Options) -> Result<()> {
 fn variant_names<'a>(series: &'a Series, suite: &'a Suite) -> Vec<&'a str> {
     let variant = series.subject.variant.as_deref();
     let labels = variant.into_iter().flat_map(|variant| variant.split(", "));
-    let options = series.environments.last().and_then(|(_, environment)| environment.vm_options.as_deref());
-    let by_flag = options.filter(|options| options.contains(Nmt::FLAG)).map(Nmt::of_options);
-    let nmt = by_flag.or_else(|| Nmt::of_class(&series.subject.id.benchmark).map(|(_, mode)| mode));
+    let nmt =
+        series.nmt_by_flag().or_else(|| Nmt::of_class(&series.subject.id.benchmark).map(|(_, mode)| mode));
     variant.into_iter().chain(labels).chain(nmt.map(Nmt::name)).chain(suite.name.as_deref()).collect()
 }
 

@@ -8,7 +8,7 @@ use crate::folder::{Failure, FinishedFork, Turn};
 use crate::jvm::jdk;
 use crate::model::{Entry, Identity, NMT_OWN, RSS_PEAK};
 use crate::read::Reader;
-use regex::bytes::Regex;
+use regex::bytes::regex;
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
@@ -119,7 +119,7 @@ impl Launch<'_> {
     /// more, and a reader would take the rest for lost.
     pub fn correct_log(&self, iterations: usize) -> Result<()> {
         let log = self.scratch.join(LOG_FILE);
-        let announcement = Regex::new(r"(?m)^# Measurement: [0-9]+ ").expect("a valid pattern");
+        let announcement = regex!(r"(?m)^# Measurement: [0-9]+ ");
         let text = fs::read(&log).map_err(Error::io(&log))?;
         fs::write(&log, announcement.replace(&text, format!("# Measurement: {iterations} ").as_bytes()))
             .map_err(Error::io(&log))
@@ -186,11 +186,7 @@ fn entries_of(records: &[Value]) -> Result<Vec<Entry>> {
 /// so that is not compared.
 fn confirm_flags(asked: &[String], entry: &Entry) -> Result<()> {
     let asked = asked.join(" ");
-    let recorded = entry
-        .environment
-        .as_ref()
-        .and_then(|environment| environment.vm_options.as_deref())
-        .unwrap_or_default();
+    let recorded = entry.vm_options().unwrap_or_default();
     let [wanted, found] = [&asked, recorded]
         .map(|flags| flags.matches(|c: char| c.is_ascii_alphanumeric() || c == '+').collect::<String>());
     if wanted == found {

@@ -22,10 +22,11 @@ fn composed(text: &str) -> String {
 }
 
 /// JMH's benchmark modes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
     Thrpt,
+    #[default]
     Avgt,
     Sample,
     Ss,
@@ -136,13 +137,20 @@ impl<'de> Deserialize<'de> for Params {
 
 /// The benchmark, parameters, mode and thread count of a result. Run folders and every JSON report have these
 /// fields by these names.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub benchmark: String,
     pub params: Params,
     pub mode: Mode,
     /// Tables do not print it.
     pub threads: Option<u32>,
+}
+
+impl Identity {
+    /// The last part of the benchmark's name.
+    pub fn method(&self) -> &str {
+        self.benchmark.rsplit('.').next().unwrap_or_default()
+    }
 }
 
 impl fmt::Display for Identity {

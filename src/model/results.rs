@@ -12,8 +12,9 @@ use std::sync::Arc;
 const ROUNDS_OF_A_RUN: usize = 1 << 16;
 
 /// The format that an entry came from, ordered by how much it tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Origin {
+    #[default]
     Table,
     Csv,
     Log,
@@ -21,7 +22,7 @@ pub(crate) enum Origin {
 }
 
 /// One benchmark in one run: its result, its failure, or both.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     pub id: Identity,
     pub primary: Option<Measurement>,
@@ -48,22 +49,19 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn new(id: Identity, origin: Origin, section: usize) -> Self {
-        Self {
-            id,
-            primary: None,
-            secondary: Vec::new(),
-            failure: None,
-            environment: None,
-            profiles: Vec::new(),
-            notes: Vec::new(),
-            origin,
-            section,
-            round: None,
-            condition: None,
-            reached: None,
-            stage: None,
-            rule: None,
-        }
+        Self { id, origin, section, ..Self::default() }
+    }
+
+    pub fn score(&self) -> Option<f64> {
+        self.primary.as_ref()?.score
+    }
+
+    pub fn jdk(&self) -> Option<&str> {
+        self.environment.as_ref()?.jdk.as_deref()
+    }
+
+    pub fn vm_options(&self) -> Option<&str> {
+        self.environment.as_ref()?.vm_options.as_deref()
     }
 
     pub fn secondary(&self, metric: &str) -> Option<&Measurement> {
@@ -102,6 +100,10 @@ pub struct Results {
 }
 
 impl Results {
+    pub(crate) fn has_several_files(&self) -> bool {
+        self.sections.windows(2).any(|pair| pair[0].file != pair[1].file)
+    }
+
     /// Names this input in reports. Without a label it is named after its path.
     #[must_use]
     pub fn labelled(self, label: impl Into<String>) -> Self {

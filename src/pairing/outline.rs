@@ -57,7 +57,7 @@ pub(super) struct Outline<'a> {
 
 /// The outline of each section of an input.
 pub(super) fn of_input(input: &Results) -> Vec<Outline<'_>> {
-    let has_several_files = input.sections.windows(2).any(|pair| pair[0].file != pair[1].file);
+    let has_several_files = input.has_several_files();
     let mut outlines: Vec<Outline<'_>> = Vec::with_capacity(input.sections.len());
     for (index, section) in input.sections.iter().enumerate() {
         let previous = outlines.last().filter(|previous| previous.section.file == section.file);

@@ -56,10 +56,8 @@ fn update(are_all_alike: &mut Option<bool>, first: &Cell<'_>, second: &Cell<'_>)
 
 /// A note on the first file that two inputs share, where they have other files that differ.
 pub(super) fn among_shards(inputs: &[Results]) -> Option<Note> {
-    let has_several_files =
-        |input: &Results| input.sections.windows(2).any(|pair| pair[0].file != pair[1].file);
     if inputs.len() < 2
-        || !inputs.iter().any(has_several_files)
+        || !inputs.iter().any(Results::has_several_files)
         || inputs.iter().any(|input| input.stopping.is_some())
     {
         return None;

@@ -33,19 +33,19 @@ impl<T: PartialEq> PartialEq for Written<T> {
 
 impl<T: FromStr> FromStr for Written<T> {
     type Err = T::Err;
-    fn from_str(text: &str) -> std::result::Result<Self, T::Err> {
+    fn from_str(text: &str) -> Result<Self, T::Err> {
         Ok(Self { value: text.parse()?, text: text.to_owned() })
     }
 }
 
 impl<T> Serialize for Written<T> {
-    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_str(&self.text)
     }
 }
 
 /// The text of a string or a number, so that `5` and `"5%"` reach the same parser.
-fn text_of(value: &Value) -> std::result::Result<String, String> {
+fn text_of(value: &Value) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
@@ -54,7 +54,7 @@ fn text_of(value: &Value) -> std::result::Result<String, String> {
 }
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Written<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         text_of(&Value::deserialize(from)?).map_err(D::Error::custom)?.parse().map_err(D::Error::custom)
     }
 }
@@ -65,8 +65,8 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Written<T> {
 pub(crate) struct List<T>(pub Vec<Written<T>>);
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
-        let texts: std::result::Result<Vec<String>, String> = match Value::deserialize(from)? {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let texts: Result<Vec<String>, String> = match Value::deserialize(from)? {
             Value::Array(items) => items.iter().map(text_of).collect(),
             Value::Object(table) => {
                 table.iter().map(|(key, value)| Ok(format!("{key}={}", text_of(value)?))).collect()
@@ -75,17 +75,17 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for List<T> {
         };
         let items =
             texts.map_err(D::Error::custom)?.into_iter().map(|text| text.parse().map_err(D::Error::custom));
-        items.collect::<std::result::Result<_, _>>().map(Self)
+        items.collect::<Result<_, _>>().map(Self)
     }
 }
 
 /// The verdicts of `fail-on`, which may also stand in one string as they do after the flag.
-fn verdicts<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<List<FailOn>>, D::Error> {
+fn verdicts<'de, D: Deserializer<'de>>(from: D) -> Result<Option<List<FailOn>>, D::Error> {
     let Some(List::<String>(items)) = Option::deserialize(from)? else { return Ok(None) };
     let names = items.iter().flat_map(|item| item.text.split(','));
     names
         .map(|name| name.parse().map_err(D::Error::custom))
-        .collect::<std::result::Result<_, _>>()
+        .collect::<Result<_, _>>()
         .map(|all| Some(List(all)))
 }
 

@@ -33,8 +33,7 @@ pub(super) fn render(report: &Report) -> String {
     cases.extend(report.growth.iter().map(|growth| case_of_growth(&table, growth)));
     // A cut-off run, or nothing to test, must not show as all green.
     if !report.passed() && !cases.iter().any(|case| matches!(case.element, Some("failure" | "error"))) {
-        let element = if report.outcome == Outcome::Failed { "failure" } else { "error" };
-        cases.push(case_of_suite("gate".to_owned(), Some(element), conclusion.headline.line()));
+        cases.push(case_of_gate(report.outcome, conclusion.headline.line()));
     }
     let mut remarks = vec![conclusion.headline.line()];
     remarks.extend(prose::selection_sentence(report).into_iter().chain(prose::screen_sentence(report)));
@@ -51,6 +50,22 @@ pub(super) fn document(title: &str, cases: &[Case], remarks: &[String]) -> Strin
     String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
 }
 
+/// What a row with this verdict is shown as.
+pub(super) fn element_of(verdict: Verdict, fails: bool) -> Option<&'static str> {
+    match verdict {
+        Verdict::Failed if fails => Some("error"),
+        _ if fails => Some("failure"),
+        Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
+        _ => None,
+    }
+}
+
+/// The case of a gate that does not pass although no row says so.
+pub(super) fn case_of_gate(outcome: Outcome, headline: String) -> Case {
+    let element = if outcome == Outcome::Failed { "failure" } else { "error" };
+    case_of_suite("gate".to_owned(), Some(element), headline)
+}
+
 fn case_of_suite(name: String, element: Option<&'static str>, line: String) -> Case {
     Case { class: "jmhstat".to_owned(), name, element, lines: vec![line] }
 }
@@ -61,13 +76,8 @@ fn class_and_method(benchmark: &str) -> (&str, &str) {
 
 fn case_of_row(table: &ComparisonTable<'_>, row: &Comparison) -> Case {
     let (class, method) = class_and_method(row.benchmark());
-    let element = match row.verdict {
-        Verdict::Failed if row.fails => Some("error"),
-        _ if row.fails => Some("failure"),
-        _ if row.stops_pass => Some("error"),
-        Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
-        _ => None,
-    };
+    let element =
+        if row.stops_pass && !row.fails { Some("error") } else { element_of(row.verdict, row.fails) };
     Case {
         class: class.to_owned(),
         name: format!("{method} {} [{}]", labels::qualifiers(&row.subject, &row.metric), row.variant),

@@ -1,16 +1,12 @@
 //! Allows for testing many rows at once. Among twenty unchanged rows, one is likely to look
 //! significant by chance, so each p is raised according to how many there are.
 
-fn ascending(p: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..p.len()).collect();
-    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
-    order
-}
+use super::series::ascending_positions;
 
 /// Holm's (1979) step-down adjustment: bounds the chance of any false alarm.
 pub(crate) fn holm(p: &mut [f64]) {
     let mut floor = 0.0_f64;
-    for (rank, index) in ascending(p).into_iter().enumerate() {
+    for (rank, index) in ascending_positions(p).into_iter().enumerate() {
         floor = floor.max(p[index] * (p.len() - rank) as f64).min(1.0);
         p[index] = floor;
     }
@@ -19,7 +15,7 @@ pub(crate) fn holm(p: &mut [f64]) {
 /// Benjamini and Hochberg's (1995) adjustment: bounds the expected share of alarms that are false.
 pub(crate) fn benjamini_hochberg(p: &mut [f64]) {
     let mut ceiling = 1.0_f64;
-    for (rank, index) in ascending(p).into_iter().enumerate().rev() {
+    for (rank, index) in ascending_positions(p).into_iter().enumerate().rev() {
         ceiling = ceiling.min(p[index] * p.len() as f64 / (rank + 1) as f64);
         p[index] = ceiling;
     }

@@ -4,6 +4,7 @@
 //! logarithm of each pair's ratio and never on the two sides' own scatter.
 
 use super::mean::variance;
+use super::series::median;
 use super::{Estimate, average};
 
 /// The mean of `log_ratios`, one for each round. `noise`, the typical error of one round, counts as one
@@ -22,10 +23,7 @@ pub(crate) fn mean_of_rounds(log_ratios: &[f64], noise: f64) -> Option<Estimate>
 /// disturbed moves it no more than any other turn does. `None` where there are no turns.
 pub(crate) fn typical_log_ratio(first: &[f64], second: &[f64]) -> Option<f64> {
     let ratios = first.iter().zip(second).map(|(first, second)| second.ln() - first.ln());
-    let mut ratios: Vec<f64> = ratios.filter(|ratio| ratio.is_finite()).collect();
-    ratios.sort_by(f64::total_cmp);
-    let upper = *ratios.get(ratios.len() / 2)?;
-    Some((ratios[(ratios.len() - 1) / 2] + upper) / 2.0)
+    Some(median(ratios.filter(|ratio| ratio.is_finite()))).filter(|typical| !typical.is_nan())
 }
 
 #[cfg(test)]

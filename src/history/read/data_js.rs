@@ -97,7 +97,7 @@ pub(super) struct Subjects<'a>(foldhash::HashMap<Spelling<'a>, u32>);
 struct AtMost<T, const LIMIT: usize>(Vec<T>);
 
 impl<'de, T: Deserialize<'de>, const LIMIT: usize> Deserialize<'de> for AtMost<T, LIMIT> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_seq(Self(Vec::new()))
     }
 }
@@ -109,7 +109,7 @@ impl<'de, T: Deserialize<'de>, const LIMIT: usize> Visitor<'de> for AtMost<T, LI
         out.write_str("a list")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> std::result::Result<Self, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
         while let Some(item) = list.next_element()? {
             if self.0.len() == LIMIT {
                 return Err(A::Error::custom(format!("a list is longer than the limit of {LIMIT}")));

@@ -5,7 +5,7 @@
 
 use crate::error::{Error, Result};
 use jiff::civil::{Date, DateTime, Time};
-use regex::Regex;
+use regex::{Regex, regex};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -107,10 +107,7 @@ pub(super) fn has_date(name: &str) -> bool {
 
 /// Whether `name` begins its numbers as `26.01` or `01-2026` do, which sort wrongly if they are dates.
 pub(super) fn has_part_of_a_date(name: &str) -> bool {
-    static PART: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("^[^0-9]*[0-3][0-9][-_.](?:[0-3][0-9]|20[0-9]{2})(?:[^0-9]|$)").expect("a valid pattern")
-    });
-    PART.is_match(name)
+    regex!("^[^0-9]*[0-3][0-9][-_.](?:[0-3][0-9]|20[0-9]{2})(?:[^0-9]|$)").is_match(name)
 }
 
 /// The date in each name.

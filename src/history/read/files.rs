@@ -3,7 +3,7 @@
 use super::dates::has_date;
 use super::{MOST_RUNS, names, results, too_many};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::side::is_one_of;
+use crate::file::has_extension;
 use std::path::{Path, PathBuf};
 
 /// What JMH's results and logs are usually called. No other ending is cut from a name, as in `v1.2`.
@@ -68,10 +68,6 @@ fn sorts_runs(name: &str, inside: &[(PathBuf, String)]) -> bool {
             .any(|pair| pair[0].commit.as_ref().zip(pair[1].commit.as_ref()).is_some_and(|(a, b)| a != b)),
     ];
     times || commits
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| is_one_of(&extension.to_string_lossy(), extensions))
 }
 
 pub(super) fn without_extensions(path: &Path) -> PathBuf {

@@ -16,7 +16,7 @@ mod order;
 mod results;
 mod table;
 
-pub(super) use names::HASH_LENGTHS;
+pub(super) use names::is_hash;
 pub(super) use results::{open, with_variants_as_parameters};
 
 use super::{History, HistoryRun, Order};

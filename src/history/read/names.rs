@@ -8,7 +8,7 @@ use crate::model::words;
 use jiff::civil::DateTime;
 
 /// The lengths of a commit's hash, from git's shortest abbreviation to a whole SHA-256.
-pub(in crate::history) const HASH_LENGTHS: std::ops::RangeInclusive<usize> = 7..=64;
+const HASH_LENGTHS: std::ops::RangeInclusive<usize> = 7..=64;
 
 /// A number after one of these words names a JDK, and counts nothing.
 const BEFORE_A_JDK: [&str; 5] = ["jdk", "openjdk", "java", "jvm", "jre"];
@@ -85,9 +85,11 @@ fn commits(names: &[&str]) -> Vec<Option<String>> {
 fn hex_words(name: &str) -> impl Iterator<Item = &str> {
     let words =
         name.rsplit(|c: char| !c.is_ascii_alphanumeric()).map(|word| word.strip_prefix('g').unwrap_or(word));
-    words.filter(|word| {
-        HASH_LENGTHS.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
+    words.filter(|word| is_hash(word))
+}
+
+pub(in crate::history) fn is_hash(word: &str) -> bool {
+    HASH_LENGTHS.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn has_letter(word: &str) -> bool {

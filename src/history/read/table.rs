@@ -57,17 +57,8 @@ pub(super) fn series(ledger: &Ledger<'_>, columns: &[&RunColumn<'_>], notes: &mu
 }
 
 fn empty_series(subject: Subject, column: usize, columns: usize) -> Series {
-    Series {
-        subject,
-        unit: None,
-        stated_direction: None,
-        values: vec![f64::NAN; columns],
-        roundings: Vec::new(),
-        environments: Vec::new(),
-        first_seen: column,
-        last_seen: column,
-        failure: None,
-    }
+    let values = vec![f64::NAN; columns];
+    Series { subject, values, first_seen: column, last_seen: column, ..Series::default() }
 }
 
 /// Brings the series to `unit`, and says whether its values could come along.

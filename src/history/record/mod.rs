@@ -4,7 +4,7 @@
 //! written under a hidden name and then given its real one in a step that fails if that name is taken. So
 //! a reader never sees half a run, and two jobs that record at once cannot overwrite each other.
 
-use super::read::{self, HASH_LENGTHS};
+use super::read;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{OrderedSet, group_by};
 use crate::model::{Entry, Note, NoteCode, Origin, Results, words};
@@ -43,7 +43,7 @@ impl Moment {
 
 impl FromStr for Moment {
     type Err = String;
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, String> {
         let instant = text.trim().parse().map(|instant: Timestamp| TimeZone::UTC.to_datetime(instant));
         let time = instant.or_else(|_| text.trim().parse()).or_else(|_| text.trim().parse().map(Date::into));
         time.map(Self)
@@ -141,10 +141,7 @@ impl Recording {
             return Err(Error::new(ErrorKind::Empty, "there are no scores to record"));
         }
         let commit = match commit {
-            Some(hash)
-                if HASH_LENGTHS.contains(&hash.len())
-                    && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
-            {
+            Some(hash) if read::is_hash(hash) => {
                 format!("-{:.HASH_IN_NAME$}", hash.to_ascii_lowercase())
             }
             Some(other) => {
@@ -171,11 +168,8 @@ impl Recording {
     /// A run's log and its JSON may both be given, since only the log tells of a crash. Of a result that
     /// both have, the one that says more is kept.
     fn without_copies(&self) -> impl Iterator<Item = &(Entry, Option<String>)> {
-        let key = |entry: &'_ Entry| {
-            let method = entry.id.benchmark.rsplit('.').next().unwrap_or_default().to_owned();
-            (method, entry.id.mode)
-        };
-        let score = |entry: &Entry| entry.primary.as_ref().and_then(|primary| primary.score).unwrap_or(0.0);
+        let key = |entry: &Entry| (entry.id.method().to_owned(), entry.id.mode);
+        let score = |entry: &Entry| entry.score().unwrap_or(0.0);
         let resolution = |entry: &Entry| entry.primary.as_ref().map_or(0.0, |primary| primary.resolution);
         // A copy has another origin, and a score that differs only by its rounding.
         let mut groups =

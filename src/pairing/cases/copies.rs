@@ -35,7 +35,7 @@ fn agree<T: PartialEq>(left: Option<T>, right: Option<T>) -> bool {
 }
 
 fn score(item: &Item<'_>) -> f64 {
-    item.entry.primary.as_ref().and_then(|primary| primary.score).unwrap_or(0.0)
+    item.entry.score().unwrap_or(0.0)
 }
 
 /// Sets aside each item that repeats another of its input, and keeps the one whose format tells most.

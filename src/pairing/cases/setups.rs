@@ -121,7 +121,7 @@ fn differs_within_a_cell(members: &[Member<'_>], part: impl Fn(&Item<'_>) -> Opt
 }
 
 fn jdk_version(item: &Item<'_>) -> Option<String> {
-    Some(format!("JDK {}", item.entry.environment.as_ref()?.jdk.as_ref()?))
+    Some(format!("JDK {}", item.entry.jdk()?))
 }
 
 fn jdk(item: &Item<'_>) -> Option<String> {

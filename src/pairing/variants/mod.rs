@@ -206,6 +206,5 @@ fn by_jdk(items: &[Item<'_>]) -> Labels {
 }
 
 fn jdk_build(entry: &Entry) -> Option<(&str, Option<&str>)> {
-    let environment = entry.environment.as_ref()?;
-    Some((environment.jdk.as_deref()?, environment.vm.as_deref()))
+    Some((entry.jdk()?, entry.environment.as_ref()?.vm.as_deref()))
 }

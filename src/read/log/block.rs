@@ -110,7 +110,7 @@ fn gives_error(spread: Spread, error: f64, rounding: f64) -> bool {
 pub(in crate::read) type Blocks = Vec<Box<Block>>;
 
 /// What a log says of one benchmark before its closing table.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(in crate::read) struct Block {
     pub id: Identity,
     /// A hash of `id`, taken while that was in the processor's cache.
@@ -136,23 +136,7 @@ pub(in crate::read) struct Block {
 
 impl Block {
     pub fn new(id: Identity) -> Self {
-        Self {
-            fingerprint: FixedState::default().hash_one(&id),
-            id,
-            has_header: false,
-            environment: None,
-            captions: Vec::new(),
-            forks: None,
-            iterations: None,
-            forks_started: 0,
-            series: Series::default(),
-            secondary_series: Vec::new(),
-            result: None,
-            secondary: Vec::new(),
-            nmt_bytes: BTreeMap::new(),
-            failure: None,
-            profiles: Vec::new(),
-        }
+        Self { fingerprint: FixedState::default().hash_one(&id), id, ..Self::default() }
     }
 
     /// How many iterations a benchmark that did not fail has.

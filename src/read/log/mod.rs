@@ -16,7 +16,7 @@ pub(super) use marker::{Field, Marker};
 use super::captions::Captions;
 use super::line::{find, has, without_prefix};
 use super::number::{Number, Printed, last_word};
-use crate::model::{Caption, CaptionKind, Identity, Mode, Params, UNNAMED, Unit, tidy, words};
+use crate::model::{Caption, CaptionKind, Identity, Mode, UNNAMED, Unit, tidy, words};
 use environment::EnvironmentLines;
 use header::Header;
 use std::mem::take;
@@ -258,8 +258,7 @@ impl Log {
     }
 
     fn start_without_header(&mut self, name: &str) {
-        let id =
-            Identity { benchmark: tidy(name), params: Params::default(), mode: Mode::Avgt, threads: None };
+        let id = Identity { benchmark: tidy(name), mode: Mode::Avgt, ..Identity::default() };
         self.blocks.push(Box::new(Block::new(id)));
     }
 

@@ -23,7 +23,7 @@ mod spaced;
 mod summaries;
 
 pub(super) use parts::Part;
-pub(super) use row::Row;
+pub(super) use row::{Fault, Row};
 pub(super) use summaries::drop_summaries;
 
 use super::captions::Captions;
@@ -38,12 +38,6 @@ use parts::Parts;
 use pieces::{Joined, Piece};
 use row::Parsed;
 use std::borrow::Cow;
-
-/// A row that could not be read.
-pub(super) struct Fault {
-    pub line: u64,
-    pub cause: String,
-}
 
 /// A header that was found, and is yet to be [started](Table::start).
 pub(super) struct Found(Layout);
@@ -181,7 +175,7 @@ impl Table {
     pub fn finish(&mut self) -> Result<Finished> {
         let Self { parts, mut faults, mut unread, piece, caption_name, .. } = std::mem::take(self);
         self.caption_name = caption_name;
-        faults.extend(piece.and_then(Piece::into_fault).map(|(line, cause)| Fault { line, cause }));
+        faults.extend(piece.and_then(Piece::into_fault));
         let is_side_by_side = parts.is_side_by_side();
         let parts = parts.finish(&mut unread)?;
         Ok(Finished { parts, faults, unread, is_side_by_side })
@@ -199,7 +193,7 @@ impl Table {
             }
             Joined::Open(piece) => Some(self.piece.insert(piece).is_surely_a_row()),
             Joined::Apart(fault) => {
-                self.faults.extend(fault.map(|(line, cause)| Fault { line, cause }));
+                self.faults.extend(fault);
                 None
             }
         }

@@ -4,7 +4,7 @@
 //! line break in it, which JMH prints as it is.
 
 use super::header::Header;
-use super::row::{Parsed, Row};
+use super::row::{Fault, Parsed, Row};
 use crate::read::line::{width, without_prefix};
 use crate::read::shape::{is_dotted_name, is_qualified_name};
 
@@ -38,8 +38,8 @@ enum Gap {
 pub(super) enum Joined {
     Row(Box<Row>),
     Open(Piece),
-    /// The line does not belong to it. If the piece looked like a result, this is its line and fault.
-    Apart(Option<(u64, String)>),
+    /// The line does not belong to it. If the piece looked like a result, this says what is wrong with it.
+    Apart(Option<Fault>),
 }
 
 impl Piece {
@@ -69,8 +69,8 @@ impl Piece {
         self.fault.is_some() || self.gap == Gap::InQuotes
     }
 
-    pub fn into_fault(self) -> Option<(u64, String)> {
-        Some((self.line, self.fault?))
+    pub fn into_fault(self) -> Option<Fault> {
+        Some(Fault { line: self.line, cause: self.fault? })
     }
 
     /// Tries `line` as the next of its lines. A terminal wraps in mid-word, and a mailer at a space.

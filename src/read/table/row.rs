@@ -34,6 +34,12 @@ impl Row {
     }
 }
 
+/// A row that could not be read.
+pub(in crate::read) struct Fault {
+    pub line: u64,
+    pub cause: String,
+}
+
 /// What a line turns out to be.
 pub(super) enum Parsed {
     Row(Box<Row>),

@@ -18,7 +18,7 @@ pub(in crate::read) fn drop_summaries(entries: &mut Vec<Entry>, tables: &[Range<
     tables.iter().for_each(|table| is_original[table.clone()].fill(false));
     let originals = || entries.iter().zip(&is_original).filter(|(_, is_original)| **is_original);
     let known = KnownScores::new(originals().map(|(entry, _)| entry));
-    let methods: HashSet<&str> = originals().map(|(entry, _)| method(entry)).collect();
+    let methods: HashSet<&str> = originals().map(|(entry, _)| entry.id.method()).collect();
 
     let mut is_kept = is_original.clone();
     for table in tables {
@@ -29,13 +29,9 @@ pub(in crate::read) fn drop_summaries(entries: &mut Vec<Entry>, tables: &[Range<
     entries.retain(|_| is_kept.next().unwrap_or(true));
 }
 
-fn method(entry: &Entry) -> &str {
-    entry.id.benchmark.rsplit('.').next().unwrap_or_default()
-}
-
 /// A summary may call a benchmark anything, but a name like `Oven.fire` must be one that is known.
 fn repeats(entry: &Entry, known: &KnownScores, methods: &HashSet<&str>) -> bool {
-    let is_other_benchmark = is_dotted_name(&entry.id.benchmark) && !methods.contains(method(entry));
+    let is_other_benchmark = is_dotted_name(&entry.id.benchmark) && !methods.contains(entry.id.method());
     let mut measurements = entry.primary.iter().chain(entry.secondary.iter().map(|(_, metric)| metric));
     !is_other_benchmark
         && measurements.all(|measurement| {

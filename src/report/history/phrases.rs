@@ -208,9 +208,8 @@ fn is_part_of(track: &Track, suite: usize, [before, after]: [usize; 2]) -> bool 
 }
 
 fn as_slower(track: &Track) -> Slower<'_> {
-    let (series, subject) = (&track.series, &track.series.subject);
-    let options = series.environments.last().and_then(|(_, environment)| environment.vm_options.as_deref());
-    let nmt = options.map(Nmt::of_options).filter(|&mode| mode != Nmt::Off);
+    let subject = &track.series.subject;
+    let nmt = track.series.nmt_by_flag().filter(|&mode| mode != Nmt::Off);
     Slower { id: &subject.id, metric: &subject.metric, nmt }
 }
 

@@ -22,13 +22,7 @@ pub(super) fn junit(phrases: &Phrases<'_>) -> String {
     let findings = phrases.findings;
     let mut cases: Vec<junit::Case> = findings.gate.rows.iter().map(|row| case(phrases, row)).collect();
     if findings.gate.outcome != Outcome::Passed && !findings.gate.rows.iter().any(|row| row.fails) {
-        let element = Some(if findings.gate.outcome == Outcome::Failed { "failure" } else { "error" });
-        cases.push(junit::Case {
-            class: "jmhstat".to_owned(),
-            name: "gate".to_owned(),
-            element,
-            lines: vec![headline(phrases)],
-        });
+        cases.push(junit::case_of_gate(findings.gate.outcome, headline(phrases)));
     }
     let notes = findings.notes.iter().map(|note| note.message().to_owned());
     junit::document("history", &cases, &Vec::from_iter([headline(phrases)].into_iter().chain(notes)))
@@ -37,12 +31,7 @@ pub(super) fn junit(phrases: &Phrases<'_>) -> String {
 fn case(phrases: &Phrases<'_>, row: &Row) -> junit::Case {
     let benchmark = phrases.track(row.scope).map(|track| &track.series.subject.id.benchmark);
     let class = benchmark.and_then(|name| name.rsplit_once('.')).map_or("jmhstat", |(class, _)| class);
-    let element = match row.verdict {
-        Verdict::Failed if row.fails => Some("error"),
-        _ if row.fails => Some("failure"),
-        Verdict::Failed | Verdict::Missing | Verdict::Added | Verdict::Untested => Some("skipped"),
-        _ => None,
-    };
+    let element = junit::element_of(row.verdict, row.fails);
     junit::Case {
         class: class.to_owned(),
         name: phrases.name(row.scope),

@@ -118,7 +118,7 @@ fn adjusted_courses(
         let adjusted = if is_calmer { less(measured, effects) } else { measured.to_vec() };
         let points = Points::of(&adjusted);
         let found = split::boundaries(&points.values, threshold);
-        let boundaries = confirmed(found, &points.values, &present(measured.iter().copied()));
+        let boundaries = confirmed(found, &points.values, &present(measured));
         describe(&points, &boundaries, threshold)
     })
 }
@@ -140,9 +140,8 @@ pub(crate) fn suite_course(series: &[&[f64]]) -> (Course, Vec<f64>) {
     let starts: Vec<usize> = boundaries.iter().map(|&boundary| points.runs[boundary]).collect();
     let levels = split::levels(&starts, typical.len());
     let mut is_real = levels.windows(2).map(|pair| {
-        let shifts = series.iter().map(|series| {
-            median(series[pair[1].clone()].iter().copied()) - median(series[pair[0].clone()].iter().copied())
-        });
+        let shifts =
+            series.iter().map(|series| median(&series[pair[1].clone()]) - median(&series[pair[0].clone()]));
         median(shifts).abs() >= SMALLEST_SHIFT
     });
     boundaries.retain(|_| is_real.next() == Some(true));
@@ -154,7 +153,7 @@ pub(super) fn residuals(series: &[f64], threshold: f64) -> (Vec<f64>, f64) {
     let points = Points::of(series);
     let (mut residuals, mut centre) = (series.to_vec(), f64::NAN);
     for level in split::levels(&split::boundaries(&points.values, threshold), points.values.len()) {
-        centre = median(points.values[level.clone()].iter().copied());
+        centre = median(&points.values[level.clone()]);
         points.runs[level].iter().for_each(|&run| residuals[run] -= centre);
     }
     (residuals, centre)
@@ -177,9 +176,8 @@ fn confirmed(boundaries: Vec<usize>, adjusted: &[f64], measured: &[f64]) -> Vec<
     let doubt = |kept: &BTreeSet<usize>, boundary: usize| {
         let start = kept.range(..boundary).next_back().copied().unwrap_or(0);
         let end = kept.range(boundary + 1..).next().copied().unwrap_or(adjusted.len());
-        let [shift, shown] = [adjusted, measured].map(|values| {
-            median(values[boundary..end].iter().copied()) - median(values[start..boundary].iter().copied())
-        });
+        let [shift, shown] = [adjusted, measured]
+            .map(|values| median(&values[boundary..end]) - median(&values[start..boundary]));
         (shift.abs() < SMALLEST_SHIFT || shown / shift <= 0.5).then_some((shift.abs().to_bits(), boundary))
     };
     let mut doubtful: BTreeSet<_> =
@@ -211,13 +209,13 @@ fn describe(points: &Points, boundaries: &[usize], threshold: f64) -> Course {
     }
     let mut residuals = values.clone();
     for level in &levels {
-        let centre = median(values[level.clone()].iter().copied());
+        let centre = median(&values[level.clone()]);
         residuals[level.clone()].iter_mut().for_each(|value| *value -= centre);
     }
     let margin = margin_for_levels(&mut residuals);
     for level in levels.into_iter().filter(|level| !ramps.iter().any(|ramp| ramp.span.contains(&level.start)))
     {
-        let centre = median(values[level.clone()].iter().copied());
+        let centre = median(&values[level.clone()]);
         let margin = margin / (level.len() as f64).sqrt();
         course.stretches.push(Stretch::flat(runs[level.start]..=runs[level.end - 1], centre, margin));
     }

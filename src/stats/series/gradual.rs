@@ -69,7 +69,7 @@ struct Level {
 
 impl Level {
     fn new(values: &[f64], span: Range<usize>) -> Self {
-        Self { median: median(values[span.clone()].iter().copied()), span }
+        Self { median: median(&values[span.clone()]), span }
     }
 }
 

@@ -74,7 +74,7 @@ pub(crate) fn gross_slowdown(series: &[f64]) -> Option<GrossSlowdown> {
         return Some(found(GrossKind::Intermittent, first, &past, level));
     }
     (earlier < FEWEST_EARLIER_RUNS && first_bad < values.len())
-        .then(|| found(GrossKind::Unproved, first_bad, &past, median(values[first_bad..].iter().copied())))
+        .then(|| found(GrossKind::Unproved, first_bad, &past, median(&values[first_bad..])))
 }
 
 /// Where a slowdown that comes and goes began, what came before it, and the level of its bad runs. One of

@@ -39,7 +39,7 @@ pub(super) fn events(residuals: &[f64]) -> Events {
     let jumps = (1..values.len()).filter(|&index| (values[index] - values[index - 1]).abs() >= smallest);
     let mut present: Option<f64> = None;
     for level in levels(&Vec::from_iter(jumps), values.len()) {
-        let centre = median(values[level.clone()].iter().copied());
+        let centre = median(&values[level.clone()]);
         let offset = match level.len() {
             _ if centre.abs() < smallest / 4.0 => 0.0,
             ..SHORTEST_LEVEL => f64::NAN,

@@ -81,9 +81,7 @@ impl HeldOut {
         let end = series.first().map_or(0, |series| series.len()).saturating_sub(held);
         let earlier = end.saturating_sub(MOST_EARLIER_RUNS)..end;
         let watched: Vec<usize> = (0..series.len())
-            .filter(|&index| {
-                present(series[index][earlier.clone()].iter().copied()).len() >= FEWEST_EARLIER_RUNS
-            })
+            .filter(|&index| present(&series[index][earlier.clone()]).len() >= FEWEST_EARLIER_RUNS)
             .collect();
         let earlier_values: Vec<&[f64]> =
             watched.iter().map(|&index| &series[index][earlier.clone()]).collect();
@@ -155,7 +153,7 @@ fn read_suite(residuals: &[&Vec<f64>], earlier_runs: usize) -> Option<LatestRead
     let runs = 0..residuals[0].len();
     let typical: Vec<f64> = runs.map(|run| median(residuals.iter().map(|series| series[run]))).collect();
     let (earlier, latest) = typical.split_at(earlier_runs);
-    let mut earlier = present(earlier.iter().copied());
+    let mut earlier = present(earlier);
     earlier.sort_unstable_by(f64::total_cmp);
     let fastest = *earlier.get(latest.len() - 1)?;
     let slowest = earlier[earlier.len() - latest.len()];

@@ -26,7 +26,7 @@ mod step;
 pub(crate) use changes::{Course, courses, fewest_runs_for_a_step, suite_course};
 pub(crate) use gross::{GROSS, GrossKind, GrossSlowdown, gross_slowdown};
 pub(crate) use latest::{FEWEST_EARLIER_RUNS, HeldOut, LatestReading, Signal};
-pub(crate) use order::{mean, median};
+pub(crate) use order::{ascending_positions, mean, median};
 pub(crate) use standing::{Kept, LevelsUntilToday};
 pub(crate) use step::{Shift, Step};
 

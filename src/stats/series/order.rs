@@ -1,8 +1,10 @@
 //! Means, medians, quantiles and ranks. All but the ranks pass over missing values.
 
+use std::borrow::Borrow;
+
 /// The values that are not missing.
-pub(super) fn present(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    values.into_iter().filter(|value| !value.is_nan()).collect()
+pub(super) fn present(values: impl IntoIterator<Item: Borrow<f64>>) -> Vec<f64> {
+    values.into_iter().map(|value| *value.borrow()).filter(|value| !value.is_nan()).collect()
 }
 
 /// A series without its gaps.
@@ -19,7 +21,7 @@ impl Points {
 }
 
 /// The median, or NaN if there are no values.
-pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+pub(crate) fn median(values: impl IntoIterator<Item: Borrow<f64>>) -> f64 {
     quantile(&mut present(values), 0.5)
 }
 
@@ -45,7 +47,7 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The positions of `values`, from that of the lowest to that of the highest.
-pub(super) fn ascending_positions(values: &[f64]) -> Vec<usize> {
+pub(crate) fn ascending_positions(values: &[f64]) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..values.len()).collect();
     positions.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     positions

@@ -153,8 +153,8 @@ impl Scorer {
 impl Candidate {
     /// Where its step is, unless that is too small. Ranks find a step well but place it badly.
     fn placed(&self, values: &[f64]) -> Option<usize> {
-        let before = median(values[self.window.start..self.boundary].iter().copied());
-        let after = median(values[self.boundary..self.window.end].iter().copied());
+        let before = median(&values[self.window.start..self.boundary]);
+        let after = median(&values[self.boundary..self.window.end]);
         if (after - before).abs() < SMALLEST_SHIFT {
             return None;
         }

@@ -49,7 +49,7 @@ impl Step {
     /// says which run each is from.
     pub(super) fn measure(values: &[f64], runs: &[usize], boundary: usize) -> Self {
         let (earlier, later) = values.split_at(boundary);
-        let (before, after) = (median(earlier.iter().copied()), median(later.iter().copied()));
+        let (before, after) = (median(earlier), median(later));
         let mut residuals: Vec<f64> = earlier
             .iter()
             .map(|value| value - before)

@@ -11,6 +11,7 @@ mod sides;
 use super::Labels;
 use crate::error::Result;
 use crate::group::{OrderedSet, group_by};
+use crate::model::side::Role;
 use crate::model::{Results, RowSide};
 use crate::pairing::cases::is_copy;
 use crate::pairing::outline::{self, Outline};
@@ -30,6 +31,17 @@ struct Table<'t> {
     jdk: Option<&'t str>,
     label: Option<Label<'t>>,
     condition: Option<Arc<str>>,
+}
+
+impl Table<'_> {
+    fn role(&self) -> Option<Role> {
+        self.label.as_ref()?.role()
+    }
+
+    /// The words of its label that tell it from its peers, if there are any.
+    fn label_key(&self) -> Option<&str> {
+        self.label.as_ref().map(|label| label.key.as_str()).filter(|key| !key.is_empty())
+    }
 }
 
 /// Whether any result comes in more than one table or run.
@@ -94,11 +106,7 @@ fn tables<'t, 'a: 't>(outlines: &'t [Vec<Outline<'t>>], items: &[Item<'a>]) -> V
                     sources: vec![source],
                     outline,
                     benchmarks: keys.map(|key| numbers.insert_full(key).0).collect(),
-                    jdk: items[0]
-                        .entry
-                        .environment
-                        .as_ref()
-                        .and_then(|environment| environment.jdk.as_deref()),
+                    jdk: items[0].entry.jdk(),
                     label: None,
                     condition: None,
                 });

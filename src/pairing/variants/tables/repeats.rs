@@ -47,21 +47,13 @@ pub(super) fn find_conditions(tables: &mut [Table<'_>]) -> Result<bool> {
     }
 }
 
-fn role(table: &Table<'_>) -> Option<Role> {
-    table.label.as_ref()?.role()
-}
-
-fn label_key<'t>(table: &'t Table<'_>) -> Option<&'t str> {
-    table.label.as_ref().map(|label| label.key.as_str()).filter(|key| !key.is_empty())
-}
-
 /// Whether each table is of the base. Where no label names that, it is the first that may be.
 fn bases(tables: &[Table<'_>]) -> Vec<bool> {
-    if tables.iter().any(|table| role(table) == Some(Role::Base)) {
-        return tables.iter().map(|table| role(table) == Some(Role::Base)).collect();
+    if tables.iter().any(|table| table.role() == Some(Role::Base)) {
+        return tables.iter().map(|table| table.role() == Some(Role::Base)).collect();
     }
-    let first = tables.iter().find(|table| role(table).is_none()).and_then(label_key);
-    tables.iter().map(|table| first.is_some() && label_key(table) == first).collect()
+    let first = tables.iter().find(|table| table.role().is_none()).and_then(Table::label_key);
+    tables.iter().map(|table| first.is_some() && table.label_key() == first).collect()
 }
 
 /// What comes more than once, among the benchmarks that have both a base and a candidate.

@@ -63,10 +63,6 @@ pub(super) fn gather(tables: &[Table<'_>]) -> (Vec<Side>, Vec<usize>) {
     (sides.collect(), side_of_table)
 }
 
-fn role(table: &Table<'_>) -> Option<Role> {
-    table.label.as_ref()?.role()
-}
-
 /// What is known of the tables that begin with one benchmark.
 struct Peers {
     are_several: bool,
@@ -77,7 +73,7 @@ struct Peers {
 impl Peers {
     fn of(tables: &[&Table<'_>]) -> Self {
         let mut roles = [Role::Base, Role::Candidate].into_iter();
-        let taken_role = roles.find(|&wanted| tables.iter().any(|table| role(table) == Some(wanted)));
+        let taken_role = roles.find(|&wanted| tables.iter().any(|table| table.role() == Some(wanted)));
         Self { are_several: tables.len() > 1, taken_role }
     }
 }
@@ -85,11 +81,11 @@ impl Peers {
 impl<'t> Sides<'t> {
     /// The side that a table joins. `latest` is that of the table before it.
     fn find(&mut self, table: &'t Table<'_>, peers: &Peers, latest: Option<usize>) -> Option<usize> {
-        let key = table.label.as_ref().map(|label| label.key.as_str()).filter(|key| !key.is_empty());
-        if let Some(side) = key.and_then(|key| self.first_with_room(Kind::Labelled(key), table)) {
+        if let Some(side) = table.label_key().and_then(|key| self.first_with_room(Kind::Labelled(key), table))
+        {
             return Some(side);
         }
-        match (role(table), peers.taken_role) {
+        match (table.role(), peers.taken_role) {
             (Some(role), _) => self.first_with_room(Kind::WithRole(role), table),
             // A benchmark that only one side has belongs to the side being listed.
             (None, _) if !peers.are_several => latest.filter(|&side| self.has_room(side, table)),
@@ -119,7 +115,7 @@ impl<'t> Sides<'t> {
 
     fn start(&mut self, table: &'t Table<'_>) -> usize {
         let roles = [Role::Base, Role::Candidate].map(|each| {
-            if role(table) == Some(each) { Kind::WithRole(each) } else { Kind::WithoutRole(each) }
+            if table.role() == Some(each) { Kind::WithRole(each) } else { Kind::WithoutRole(each) }
         });
         let label = table.label.as_ref().map(|label| Kind::Labelled(&label.key));
         for kind in roles.into_iter().chain(label).chain([Kind::Any]) {

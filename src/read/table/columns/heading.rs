@@ -5,8 +5,7 @@
 
 use super::unit::{TypedUnit, respelled, unit_in};
 use crate::model::side::{self, Leaning, is_one_of};
-use regex::Regex;
-use std::sync::LazyLock;
+use regex::regex;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Column {
@@ -147,10 +146,9 @@ pub(super) fn of_spaced(text: &str) -> Vec<Column> {
 /// Splits words that have single spaces between them into headings. `This PR` is one heading, but
 /// `Mode Cnt` is two.
 fn split_headings(run: &str) -> Vec<String> {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\([^()]*\)|\[[^\[\]]*\]|\S+").expect("a valid pattern"));
+    let pattern = regex!(r"\([^()]*\)|\[[^\[\]]*\]|\S+");
     let words: Vec<&str> =
-        WORD.find_iter(run).map(|word| word.as_str()).filter(|word| *word != "±").collect();
+        pattern.find_iter(run).map(|word| word.as_str()).filter(|word| *word != "±").collect();
     let is_fixed = |word: &&str| {
         matches!(
             Column::of(word),
