@@ -18,7 +18,7 @@ pub(crate) enum Stage {
 
 impl Stage {
     /// The most rounds of a screen, unless the limit on forks is lower.
-    const MOST_ROUNDS_OF_A_SCREEN: usize = 20;
+    const MOST_ROUNDS_OF_A_SCREEN: usize = 10;
 
     pub fn is_own(&self) -> bool {
         *self == Self::Own
