@@ -40,7 +40,7 @@ const LONGEST_RECORDING: Duration = Duration::from_secs(15);
 /// A recording is planned to be this much longer than the samples so far suggest.
 const MARGIN: f64 = 1.25;
 
-const MOST_CONFIRMED_ROWS: usize = 5;
+const MOST_ROWS: usize = 5;
 
 /// Whether a row regressed in something that a profile can explain.
 fn is_wanted(row: &Comparison) -> bool {
@@ -49,18 +49,19 @@ fn is_wanted(row: &Comparison) -> bool {
         && Explanation::quantity_of(&row.metric).is_some()
 }
 
-/// The rows of a run that are to be profiled. A run that was screened is in a hurry, so it takes only the worst
-/// case of each benchmark, and only as many as a report spells out.
-pub(crate) fn wanted(rows: &mut [Comparison]) -> Vec<&mut Comparison> {
-    let (mut confirmed, mut wanted): (Vec<_>, Vec<_>) =
-        rows.iter_mut().filter(|row| is_wanted(row)).partition(|row| row.stage == Some(Stage::Confirm));
+/// The rows of a run that are to be profiled. Each takes about half a minute, and the cases of one benchmark mostly
+/// have one cause. So after a screen, or where many rows regressed, it takes only the worst case of each benchmark,
+/// and only as many as a report spells out, unless the user `wants_all`.
+pub(crate) fn wanted(rows: &mut [Comparison], wants_all: bool) -> Vec<&mut Comparison> {
+    let mut wanted = Vec::from_iter(rows.iter_mut().filter(|row| is_wanted(row)));
+    let was_screened = wanted.iter().any(|row| row.stage == Some(Stage::Confirm));
+    if wants_all || (wanted.len() <= MOST_ROWS && !was_screened) {
+        return wanted;
+    }
     let overhead = |row: &Comparison| row.overhead.map_or(f64::INFINITY, |overhead| overhead.estimate);
-    confirmed.sort_by(|a, b| overhead(b).total_cmp(&overhead(a)));
-    let benchmarks = group_by(confirmed, |row| (row.benchmark().to_owned(), row.metric.clone()));
-    wanted.extend(
-        benchmarks.into_values().filter_map(|cases| cases.into_iter().next()).take(MOST_CONFIRMED_ROWS),
-    );
-    wanted
+    wanted.sort_by(|a, b| overhead(b).total_cmp(&overhead(a)));
+    let benchmarks = group_by(wanted, |row| (row.benchmark().to_owned(), row.metric.clone()));
+    benchmarks.into_values().filter_map(|cases| cases.into_iter().next()).take(MOST_ROWS).collect()
 }
 
 /// Profiles both sides of each row, whatever its verdict, and gives the row its explanation. The rows
@@ -189,6 +190,7 @@ fn note_too_few_samples(record: &mut ProfiledCase, quantity: Quantity) {
 mod tests {
     use super::*;
     use crate::model::Stacks;
+    use crate::{Options, Reader};
 
     /// The length of the next recording, after forks of two seconds with these numbers of samples.
     fn seconds_after(samples: &[u32]) -> Option<u64> {
@@ -211,5 +213,27 @@ mod tests {
         // 2,000 more at 250 a second, and a quarter on top.
         assert_eq!(seconds_after(&[500]), Some(10));
         assert_eq!([seconds_after(&[0, 0, 0]), seconds_after(&[0; 4])], [Some(15), None]);
+    }
+
+    /// The names of the rows to profile, where `A.a` and `A.b` have so many sizes, and a larger one suffers more.
+    fn profiled(sizes: u32, stage: Stage, wants_all: bool) -> Vec<String> {
+        let inputs = [0, 100].map(|extra| {
+            let mut table = "Benchmark (size) Mode Cnt Score Error Units\n".to_owned();
+            for (name, size) in ["a", "b"].iter().flat_map(|name| (1..=sizes).map(move |size| (name, size))) {
+                table += &format!("A.{name} {size} avgt 25 {}.000 ± 0.100 ns/op\n", 100 + extra * size);
+            }
+            Reader::new().read(&extra.to_string(), table.as_bytes()).unwrap()
+        });
+        let mut rows = crate::compare(&inputs, &Options::default()).unwrap().comparisons;
+        rows.iter_mut().for_each(|row| row.stage = Some(stage));
+        wanted(&mut rows, wants_all).iter().map(|row| row.subject.id.to_string()).collect()
+    }
+
+    #[test]
+    fn of_many_rows_and_after_a_screen_only_the_worst_case_of_each_benchmark_is_profiled() {
+        assert_eq!(profiled(2, Stage::Own, false).len(), 4);
+        assert_eq!(profiled(3, Stage::Own, false), ["A.a size=3", "A.b size=3"]);
+        assert_eq!(profiled(2, Stage::Confirm, false), ["A.a size=2", "A.b size=2"]);
+        assert_eq!(profiled(3, Stage::Confirm, true).len(), 6);
     }
 }
