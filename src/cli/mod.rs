@@ -34,23 +34,24 @@ enum Exit {
     NoVerdict = 2,
 }
 
+const ABOUT: &str = "\
+Tells whether a change made your JMH benchmarks slower. In a Maven, Gradle or sbt project:
+
+  jmhstat run --git main     Did my change slow anything down, and in which method?
+  jmhstat bisect main..HEAD  Which commit did it?";
+
 const EXAMPLES: &str = "\
 Examples:
-  jmhstat compare before.json after.json   What changed, and is it real?
-  jmhstat gate before.json after.json      The same, and exit 1 on a regression
-  jmhstat gate nmt.log --budget detail=50% One log with several NMT modes
-  jmhstat run benchmarks.jar --nmt         Measure NMT's overhead, interleaved
-  jmhstat history results/                 What changed, and when?
-  jmhstat profile before.log after.log     Where did the time go?
+  jmhstat run old.jar new.jar           Is the second jar slower than the first?
+  jmhstat gate before.json after.json   Is the difference between these results real?
+  jmhstat history results/              What changed in these nightly results, and when?
+  jmhstat profile before.log after.log  Where did the time go?
+  jmhstat run benchmarks.jar --nmt      What does Native Memory Tracking cost?
 
-Exit codes: 0 success, 1 the gate failed, 2 bad usage or input.";
+Exit codes: 0 success, 1 the gate failed, 2 no verdict, or bad usage or input.";
 
-/// Tells whether a difference between JMH results is real.
-///
-/// Reads JMH's logs, tables, JSON and CSV, tests each difference with the noise between JVMs
-/// allowed for, and gives the overhead with its interval.
 #[derive(Parser)]
-#[command(name = "jmhstat", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "jmhstat", version, about = ABOUT, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -86,7 +87,7 @@ impl Colour {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Measure the variants interleaved, until each verdict is settled, and gate on them
+    /// Measure a change against its base (--git main), or any variants, and exit 1 if something got slower
     Run(run::RunCommand),
     /// Find the commits that made benchmarks slower
     Bisect(bisect::Bisect),
@@ -94,7 +95,7 @@ enum Command {
     /// Report which differences are significant; exits 0 whatever it finds
     #[command(after_help = compare::HELP.replace("jmhstat gate", "jmhstat compare"))]
     Compare(compare::Compare),
-    /// The same report with a verdict for CI: exits 1 if it fails, 2 if it could test nothing
+    /// The same report with a verdict for CI: exits 1 if it fails, 2 if it has no verdict
     #[command(after_help = compare::HELP)]
     Gate(compare::Compare),
 
