@@ -1,4 +1,14 @@
-//! What every target does with its bytes. `docs/architecture.md` says how to run them.
+//! What every target does with its bytes.
+//!
+//! `log`, `table`, `json` and `perfasm` also compare and render what they read. The corpus of `class` is
+//! `tests/fixtures/classes`. This folder is hidden because `cargo install --git` refuses a repository in which
+//! it sees two packages with binaries.
+//!
+//! ```sh
+//! cargo install --locked cargo-fuzz
+//! mkdir -p .fuzz/corpus/log
+//! cargo +nightly fuzz run --fuzz-dir .fuzz -s none log .fuzz/corpus/log data/runs -- -max_total_time=600 -timeout=5 -max_len=6000
+//! ```
 
 use jmhstat::{Format, Options, Reader};
 

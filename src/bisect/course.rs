@@ -1,4 +1,7 @@
 //! The course of one bisection: the two ends, then a search for each benchmark that regressed.
+//!
+//! After a screen, a search uses short forks if the two ends show the slowdown in them, and confirms each culprit
+//! against its parent with long ones. If that accounts for too little of the slowdown, it is repeated with long forks.
 
 use super::belief::Span;
 use super::findings::{Bisection, Conclusion, Culprit};

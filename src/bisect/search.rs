@@ -11,6 +11,10 @@
 //!
 //! Rounds come from a [`RoundSource`], so the search is tested without git or a JVM. What it
 //! does next depends only on the rounds so far, and it therefore resumes by reading them again.
+//!
+//! A commit needs no rounds if the benchmark runs nothing in which it differs from the nearest one that was tried.
+//! Whenever a comparison gets more rounds than the two ends have had, the ends get another too. If they then
+//! turn out not to differ, no commit is blamed.
 
 use super::belief::{Belief, Evidence, Span};
 use super::rounds::{self, Scale};

@@ -1,4 +1,6 @@
 //! Asks Gradle for the class paths, through an init script that leaves the project's files as they are.
+//!
+//! After Ctrl-C, Gradle's build process takes a second or two to notice and end.
 
 use super::description::{self, Compiled};
 use super::detect::{Found, GRADLE_SETTINGS, has_any};

@@ -1,4 +1,7 @@
 //! Builds with the user's own command, and finds the jar or the class path that it left.
+//!
+//! A command with `mvn install` gets a Maven repository of its own, or one side could find the other's classes.
+//! Maven 3.9 and later still read the dependencies from `~/.m2`.
 
 use super::description::Compiled;
 use super::failure::Unbuilt;

@@ -2,7 +2,16 @@
 //!
 //! Many short forks tell more than a few long ones in the same time, but each may be some way from its final
 //! speed. So they clear a row or raise a doubt, and only fresh long forks can call a regression. The screen
-//! spends none of α. `docs/screening.md` has the rule, and how well it does.
+//! spends none of α. `docs/screening.md` says how well it does.
+//!
+//! With m, se and θ as in [`stopping`](super::stopping), the screen decides from its second round on. A row:
+//!
+//! - is cleared where its overhead is at most 0.7θ, and m + 1.5·se ≤ ln(1 + 1.4θ);
+//! - goes on to be confirmed where its overhead is above 0.7θ and m > 3·se, or where it has no ratio to judge
+//!   by and is not `ok`;
+//! - after 20 rounds goes on if its overhead is above 0.7θ, and is otherwise `inconclusive`.
+//!
+//! Confirming forks are judged by the stopping rule with H = 8, and M counts only the rows that were not cleared.
 
 use super::evidence::{Contrast, Evidence};
 use super::row::Comparison;

@@ -1,7 +1,24 @@
 //! Applies a run's [`StoppingRule`] to one row: may it be called yet, and does it need more rounds?
 //!
 //! The answers depend on the row's own rounds alone. So the scheduler, which asks after every round,
-//! and the final report, which asks once, always agree. `docs/statistics.md` has the formulas.
+//! and the final report, which asks once, always agree.
+//!
+//! Each round gives the logarithm of a ratio. After k rounds, m is their mean and s² their variance, and
+//! se = √((k − 1)s² + τ²) / k with k degrees of freedom. That counts the usual noise τ as one more round, so
+//! two rounds that happen to agree prove little. With M measured rows, at most K rounds and the limit θ, a row is:
+//!
+//! - called a regression where its overhead is above θ and the one-sided p is below (α/M)(g(k) − g(k − 1)),
+//!   with g(k) = 0.9(k/K)² and g(1) = 0;
+//! - cleared where its overhead is at most θ, m + 2·se ≤ ln(1 + 2θ), and its interval ends below 10θ;
+//! - called a gain where its interval at the level α/10M lies wholly beyond the threshold.
+//!
+//! Where a round gives two ratios, each gets half of a look's share, and the report shows the graver.
+//! `--time-limit` may allow every case only H rounds, which is settled from the clock before the first look.
+//! Then g(k) = 0.6(k/H)², and the rounds from H to K share another 30% of α evenly. Each time that
+//! `--max-forks` is raised, the new rounds share half of what is left of α.
+//!
+//! The overall overhead is tested once, outside these shares, on the ratios of the means. Stopping a row
+//! when it looks good flatters that mean, so it is only `improved` where some row is too.
 
 use super::evidence::Evidence;
 use super::row::Comparison;

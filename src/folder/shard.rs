@@ -1,4 +1,7 @@
 //! One of several runs that share a suite between them, each on a machine of its own.
+//!
+//! The sorted names of all the cases are dealt out in turn before any is probed, so no build or probe decides
+//! which shard owns a case, and a shard may find nothing to measure. Each of N shards spends α/N.
 
 use super::fingerprint::Fingerprint;
 use serde::{Deserialize, Serialize};

@@ -7,6 +7,9 @@
 //! - code in any project that the benchmark's class already called directly on the base side, since
 //!   benchmarks often lie in a package apart from the code that they measure;
 //! - code in a file that changed, where git has said which did.
+//!
+//! A lambda counts as the method around it. JMH's own work, set-up outside the timed loop, and the JVM's compiler
+//! and collector threads are left out.
 
 use super::summary::Summary;
 use crate::model::{Stack, frame};

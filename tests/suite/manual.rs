@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let all = docs.chain(["README.md", "data/README.md"].map(|name| Path::new(ROOT).join(name)));
+    let all =
+        docs.chain(["README.md", "CHANGELOG.md", "data/README.md"].map(|name| Path::new(ROOT).join(name)));
     all.filter(|path| path.extension().is_some_and(|own| own == "md"))
         .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
         .collect()
@@ -91,18 +92,42 @@ fn every_config_is_valid() {
     }
 }
 
+/// The anchors that GitHub gives to the headings of `page`.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter_map(|line| line.strip_prefix('#'));
+    let words = headings.map(|heading| heading.trim_start_matches(['#', ' ']).to_lowercase());
+    words
+        .map(|words| words.replace(' ', "-").replace(|c: char| c != '-' && !c.is_alphanumeric(), ""))
+        .collect()
+}
+
 #[test]
 fn every_link_leads_somewhere() {
     for (path, page) in pages() {
         for event in Parser::new(&page) {
-            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event {
-                let target = dest_url.split('#').next().unwrap();
-                assert!(
-                    target.starts_with("http") || path.parent().unwrap().join(target).exists(),
-                    "{path:?}: {dest_url}"
-                );
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else {
+                continue;
+            };
+            if dest_url.starts_with("http") {
+                continue;
+            }
+            let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{path:?}: {dest_url}");
+            if !anchor.is_empty() {
+                let anchors = anchors(&std::fs::read_to_string(target).unwrap());
+                assert!(anchors.iter().any(|own| own == anchor), "{path:?}: {dest_url}");
             }
         }
+    }
+}
+
+#[test]
+fn the_help_leads_with_a_pull_request() {
+    for flag in ["-h", "--help"] {
+        let help = jmhstat(flag).out;
+        let opening = help.split_once("Usage:").unwrap().0.replace('\n', " ");
+        assert!(opening.contains("run --git") && opening.contains("bisect"), "{help}");
     }
 }
 

@@ -7,6 +7,17 @@
 //!
 //! A regression that is left out would pass silently. So a case is unaffected only if all its probes survive, and
 //! whatever goes wrong on the way has it measured.
+//!
+//! Line numbers, the order of constants and the numbers of lambdas are no change. Where a tripwire would not
+//! do, more is measured:
+//!
+//! - Each case that loads a class which is new, or whose fields, supertypes, annotations or overriding methods
+//!   changed. The same holds for a changed class that is unreadable, signed, sealed, in several versions, or
+//!   loaded from another place, and for an edited source that has no class on the class path.
+//! - A case whose probe fails, hangs, starts another program or may read class files as data, and one that only
+//!   one side has or whose flags differ between the sides.
+//! - Every case, where a resource, a native library, the JDK, the flags or the environment differ, or where a
+//!   changed class has a name beyond ASCII.
 
 mod calls;
 mod changes;

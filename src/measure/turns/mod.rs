@@ -14,6 +14,25 @@
 //! what is known of this beforehand. The rest shows in what each [`fork`] does, and is an [`Obstacle`]. A case's
 //! first round also looks for it: each fork runs uninterrupted for a while, and is later measured in bursts of
 //! turns, whose first is held against the others.
+//!
+//! | The case | Its turns | Why |
+//! |---|---|---|
+//! | Sleeps, waits, prints or has a second thread at work | Forks | Timers and I/O would go on in the other's turn |
+//! | Has several threads, or is a `@Group` | Forks | A short turn would be mostly starting and stopping |
+//! | Is a single shot, or has no warm-up | Forks | Our profiler would warm up the JVM |
+//! | Writes outside its directories, or after its set-up | Forks | The other fork might read it, or pay for it |
+//! | Is faster in the first turn of a burst | Forks | It gains from the time that passes while it is stopped |
+//! | Is slower in the first turn of a burst | Longer | Cold caches would hide a larger working set |
+//! | Has `@AuxCounters`, an iteration's fixture or `-gc true` | Iterations | JMH acts on those after each one |
+//! | Is in mode `sample` | Iterations | JMH adapts its sampling to the iteration |
+//! | Fits too few calls into a turn | Longer | A turn ends with a whole call |
+//! | Fails beside another fork, and not alone | Forks | Both may want the same port or memory |
+//! | Does not end its turn | Forks | It may wait for a lock that the other holds |
+//! | Has a profiler other than `gc` | Forks | That would count the time for which it waits |
+//!
+//! The default of 25 ms is a compromise. Beside a noisy neighbour, longer turns leave more error in a round.
+//! Turns of 10 ms leave less, but take 18% more time and suffer more from cold caches. `Effects.java` in
+//! `data/lab` has changes that turns could distort, to be measured with and without `--turn fork`.
 
 mod channel;
 pub(super) mod choice;

@@ -1,5 +1,5 @@
 //! A bisection as JSON. Scripts depend on these fields, so they may be added to but never renamed.
-//! `docs/git.md` describes them.
+//! `docs/json.md` describes them.
 
 use crate::bisect::{self, Bisection, Conclusion};
 use crate::compare::{Interval, SCHEMA};

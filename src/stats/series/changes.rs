@@ -3,6 +3,10 @@
 //! The machine's effect can only be estimated from residuals, and residuals need levels. So each series
 //! is split as it was measured, and again with the machine's effect taken out. If that finds a change, the
 //! effect is estimated once more from the better levels, and the series are split a last time.
+//!
+//! A split counts where −ln p exceeds ln(the number of values in the suite) + 3.5, which keeps false alarms rare
+//! for the suite as a whole. A step is kept only if the measured values show more than half of it. A change of
+//! the whole suite would pass for the machine, so the median of three or more series is split as well.
 
 use super::gradual::{self, Ramp};
 use super::machine::ChosenBy;

@@ -4,6 +4,9 @@
 //! give each series its present level and its noise, in which past [jumps] have little part. A held-out value
 //! is then measured from that level, with the machine's effect taken out, in units of that noise. One run must be very far out to count,
 //! since a fifth of real values may be outliers; two in a row need not be.
+//!
+//! The suite as a whole has regressed where its median in both runs is 4% worse than in the second slowest
+//! earlier run.
 
 use super::changes::{less, residuals, threshold};
 use super::machine::ChosenBy;
