@@ -1,6 +1,6 @@
 //! `completions` and `man`, which clap generates from the definitions of the other commands.
 
-use super::{Cli, Exit, output};
+use super::{ABOUT, Cli, Exit, output};
 use crate::error::{Error, Result};
 use clap::{Args, CommandFactory};
 use std::io::Write;
@@ -29,11 +29,14 @@ pub(super) struct Man {
 
 impl Man {
     pub fn execute(self) -> Result<Exit> {
+        // A page's NAME has room for one line.
+        let summary = ABOUT.split('.').next().unwrap_or_default();
+        let command = Cli::command().about(summary).long_about(ABOUT);
         match self.directory {
             Some(directory) => std::fs::create_dir_all(&directory)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory))
+                .and_then(|()| clap_mangen::generate_to(command, &directory))
                 .map_err(Error::io(&directory))?,
-            None => output::print(|out| clap_mangen::Man::new(Cli::command()).render(out))?,
+            None => output::print(|out| clap_mangen::Man::new(command).render(out))?,
         }
         Ok(Exit::Success)
     }
