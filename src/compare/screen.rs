@@ -6,10 +6,10 @@
 //!
 //! With m, se and θ as in [`stopping`](super::stopping), the screen decides from its second round on. A row:
 //!
-//! - is cleared where its overhead is at most 0.7θ, and m + 1.5·se ≤ ln(1 + 1.4θ);
-//! - goes on to be confirmed where its overhead is above 0.7θ and m > 3·se, or where it has no ratio to judge
-//!   by and is not `ok`;
-//! - after 20 rounds goes on if its overhead is above 0.7θ, and is otherwise `inconclusive`.
+//! - is cleared where no estimate is above 0.7θ, and the typical one has m + 1.5·se ≤ ln(1 + 2θ);
+//! - goes on to be confirmed where an estimate is above 0.7θ with m > 2.5·se, or where it has no ratio to
+//!   judge by and is not `ok`;
+//! - after 10 rounds goes on where such an estimate has m > 1.5·se, and is otherwise `inconclusive`.
 //!
 //! Confirming forks are judged by the stopping rule with H = 8, and M counts only the rows that were not cleared.
 
