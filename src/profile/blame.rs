@@ -117,7 +117,7 @@ fn project(method: &str) -> &str {
 
 /// `a.B.c` of `a.B.lambda$c$3`. A lambda's number changes with any edit to its class, and the method
 /// around it is what the user will look for.
-fn enclosing_method(name: &str) -> Cow<'_, str> {
+pub(super) fn enclosing_method(name: &str) -> Cow<'_, str> {
     let Some((class, lambda)) = name.split_once(".lambda$") else { return Cow::Borrowed(name) };
     match lambda.split('$').next().unwrap_or(lambda) {
         // The lambda stands in a field's initialiser, which is long done when it runs.

@@ -30,7 +30,7 @@ mod survey;
 
 pub(crate) use difference::Difference;
 pub(crate) use explanation::Explanation;
-pub(crate) use flames::{Flame, FlameGraph};
+pub(crate) use flames::{Flame, FlameGraph, FlameKind};
 pub(crate) use shift::Shift;
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -1,9 +1,25 @@
 // Drives the HTML report of `gate` as a reader would.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { metric, open, outOfSight, ROOT, report, result, SCREEN_HEIGHT, scrollsSideways } from "./support.js";
+import {
+  gate,
+  JENKINS_POLICY,
+  metric,
+  open,
+  openServed,
+  outOfSight,
+  PHONE_WIDTH,
+  ROOT,
+  report,
+  result,
+  SCREEN_HEIGHT,
+  scrollsSideways,
+  settled,
+  topOf,
+} from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -16,15 +32,6 @@ const THREE_PARAMS = {
   distribution: "ZIPFIAN_WITH_HOTSPOTS",
   size: "1000",
 };
-
-/**
- * The report on two sides that `side` makes, given the factor by which it is slower.
- * @param {(factor: number) => object[]} side
- * @param {string[]} [flags]
- */
-function gate(side, flags = []) {
-  return report(["gate", "main.json", "pr.json", ...flags], { "main.json": side(1), "pr.json": side(1.5) });
-}
 
 function longNames() {
   return gate((factor) => [
@@ -109,6 +116,156 @@ test("the filter finds a full name and a parameter, even those that every row sh
   }
 });
 
+test("the filter takes names and parameters for what they say, and knows JMH's short names", async () => {
+  const page = await open(
+    gate(() => [
+      result("com.acme.codec.Bench.op", 10, { params: { size: "200" } }),
+      result("com.acme.codec.JsonBench.run", 10, { params: { batchsize: "1000" } }),
+      result("o.e.Cut.op", 10),
+    ]),
+  );
+  const [bench, json, cut] = ["com.acme.codec.Bench.op", "com.acme.codec.JsonBench.run", "o.e.Cut.op"];
+  /** @type {[string, string[]][]} */
+  const searches = [
+    ["com.acme.codec.Gone.op", []],
+    ["com.other.codec.Bench.op", []],
+    ["Bench.run", []],
+    ["size=1000", []],
+    ["size=20", []],
+    ["size=", [bench]],
+    ["c.a.c.Bench.op", [bench]],
+    ["c.a.c.Json", [json]],
+    ["acme.codec.", [bench, json]],
+    ["org.example.Cut.op", [cut]],
+    [".op", [bench, cut]],
+  ];
+  for (const [search, names] of searches) {
+    await page.fill("#search", search);
+    assert.deepEqual((await shown(page)).sort(), names, search);
+  }
+});
+
+test("the count says how many rows are shown", async () => {
+  const page = await open(manyRows());
+  for (const [search, count] of [
+    ["", "Showing 200 of 500 rows"],
+    ["ok", "Showing 200 of 500 rows (497 match)"],
+    ["regressed", "Showing 3 of 500 rows"],
+  ]) {
+    await page.fill("#search", search);
+    assert.equal(await page.innerText("#count"), count);
+  }
+});
+
+test("more rows appear where the button stood, and the keyboard goes on from the first of them", async () => {
+  const page = await open(manyRows());
+  const more = page.locator("#more");
+  await more.evaluate((button) => button.scrollIntoView({ block: "center" }));
+  const lastRow = page.locator("#rows tbody tr").nth(199);
+  const before = await topOf(lastRow);
+  await more.press("Enter");
+  await settled(page);
+  assert.equal(await topOf(lastRow), before);
+  await page.keyboard.press("Tab");
+  assert.equal(await page.locator(":focus").innerText(), (await shown(page))[200]);
+});
+
+test("sorting keeps the rows that were asked for, the window's place and the focus", async () => {
+  const page = await open(manyRows());
+  await page.click("#more");
+  await page.locator("#rows thead").getByRole("button", { name: "benchmark" }).focus();
+  await page.locator("#rows tbody tr").nth(300).scrollIntoViewIfNeeded();
+  const before = await page.evaluate(() => scrollY);
+  for (const first of ["m0", "m499"]) {
+    await page.keyboard.press("Enter");
+    await settled(page);
+    const names = await shown(page);
+    assert.deepEqual([names[0], names.length, await page.evaluate(() => scrollY)], [first, 400, before]);
+    assert.equal(await page.locator(":focus").innerText(), "benchmark");
+  }
+});
+
+test("Back returns to the link that was followed, and to the place where the page was left", async () => {
+  const page = await open(manyRows());
+  await page.click("#more");
+  await sortBy(page, "benchmark");
+  const link = page.getByRole("link", { name: "m350", exact: true });
+  await link.scrollIntoViewIfNeeded();
+  const before = await topOf(link);
+  await link.press("Enter");
+  await settled(page);
+  assert.ok((await topOf(link)) < 0);
+  await page.goBack();
+  await settled(page);
+  assert.deepEqual([await topOf(link), await page.locator(":focus").innerText()], [before, "m350"]);
+
+  await page.evaluate(() => scrollBy(0, 300));
+  await page.goto("about:blank");
+  await page.goBack();
+  await settled(page);
+  assert.equal(await topOf(link), before - 300);
+});
+
+test("the first sort by overhead puts the worst first, even a throughput that fell to nothing", async () => {
+  const page = await open(
+    gate((factor) => [
+      result("a.B.faster", 10 / factor),
+      result("a.B.slower", 10 * factor),
+      result("a.B.stopped", factor > 1 ? 0 : 10, { mode: "thrpt" }, "ops/s"),
+    ]),
+  );
+  await sortBy(page, "overhead");
+  assert.deepEqual(await shown(page), ["stopped", "slower", "faster"]);
+});
+
+test("every row can be read where a server blocks scripts, or styles too as Jenkins does", async () => {
+  const address = gate((factor) =>
+    Array.from({ length: 2000 }, (_, index) => result(`a.B.m${index}`, factor)),
+  );
+  const styled = await openServed(address, "script-src 'none'");
+  assert.equal((await shown(styled)).length, 2000);
+  assert.equal(await styled.isVisible(".unstyled"), false);
+
+  const bare = await openServed(address, JENKINS_POLICY);
+  assert.equal((await shown(bare)).length, 2000);
+  assert.equal(await bare.locator("svg:visible, button:visible, input:visible").count(), 0);
+  assert.match(await bare.innerText(".unstyled"), /save the file/);
+});
+
+test("no column of a listing is off a phone's screen, and each cell there has its head", async () => {
+  const table = readFileSync(join(ROOT, "data/nmt-table.txt"), "utf8");
+  const files = { "jdk17.txt": table, "jdk25.txt": table };
+  const page = await open(report(["gate", ...Object.keys(files), "--by", "nmt"], files), {
+    width: PHONE_WIDTH,
+  });
+  assert.deepEqual(await outOfSight(page, ".listing td"), []);
+  const heads = await page
+    .locator(".listing tbody tr:first-child td")
+    .evaluateAll((cells) => cells.map((cell) => getComputedStyle(cell, "::before").content));
+  for (const head of ['"jdk25, 4 threads"', '"verdict"']) assert.ok(heads.includes(head), head);
+});
+
+test("each series has a colour of its own, which is the same in every plot", async () => {
+  const variants = ["main", ..."abcdefgh"];
+  const files = variants.map((variant, index) => {
+    const benchmarks = variant === "a" ? ["a.B.first"] : ["a.B.first", "a.B.second"];
+    const records = benchmarks.flatMap((name) =>
+      [1, 2].map((threads) => result(name, 10 + index, { threads })),
+    );
+    return [`${variant}.json`, records];
+  });
+  const page = await open(
+    report(["compare", ...files.map(([name]) => `${name}`)], Object.fromEntries(files)),
+  );
+  const looks = await page
+    .locator("#threads .values li")
+    .evaluateAll((keys) =>
+      keys.map((key) => [key.children[1].textContent, getComputedStyle(key.children[0]).color]),
+    );
+  const distinct = [looks.map(([name]) => name), looks.map(([, colour]) => colour), looks.map(String)];
+  assert.deepEqual([looks.length, ...distinct.map((all) => new Set(all).size)], [15, 8, 8, 8]);
+});
+
 test("the filter still applies after leaving the page, following a link, or reloading", async () => {
   const page = await open(manyRows());
   await page.fill("#search", "a.B.m299");
@@ -133,9 +290,9 @@ test("columns sort by value, whatever the unit and the rounding", async () => {
   assert.deepEqual(await shown(page), ["nanos", "micros", "millis"]);
   assert.deepEqual(await shown(page, "td.overhead"), ["+0.0%", "+0.0%", "+0.0%"]);
   await sortBy(page, "overhead");
-  assert.deepEqual(await shown(page), ["millis", "nanos", "micros"]);
-  await sortBy(page, "overhead");
   assert.deepEqual(await shown(page), ["micros", "nanos", "millis"]);
+  await sortBy(page, "overhead");
+  assert.deepEqual(await shown(page), ["millis", "nanos", "micros"]);
 });
 
 test("names sort by the values of their parameters", async () => {

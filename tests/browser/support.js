@@ -4,7 +4,9 @@
 // the `chromium` on the path.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { after, afterEach, before } from "node:test";
@@ -20,6 +22,12 @@ const SCRATCH = mkdtempSync(join(tmpdir(), "jmhstat-browser-"));
 
 /** The height of the window, which is that of a small laptop. */
 export const SCREEN_HEIGHT = 800;
+
+export const PHONE_WIDTH = 390;
+
+/** What Jenkins sends with an archived file. It blocks the page's scripts and its styles. */
+export const JENKINS_POLICY =
+  "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self'";
 
 /** @type {import("playwright-core").Browser} */
 let browser;
@@ -67,35 +75,84 @@ export function metric(level, unit) {
 }
 
 /**
- * Writes `files` as JSON into a new folder, runs jmhstat there, and gives the address of its HTML report.
+ * The report on two sides that `side` makes, given the factor by which it is slower.
+ * @param {(factor: number) => object[]} side
+ * @param {string[]} [flags]
+ */
+export function gate(side, flags = []) {
+  return report(["gate", "main.json", "pr.json", ...flags], { "main.json": side(1), "pr.json": side(1.5) });
+}
+
+/**
+ * Writes `files`, as JSON unless they are text, into a new folder, runs jmhstat there, and gives the address of its HTML report.
  * @param {string[]} args
- * @param {Record<string, object[]>} [files]
+ * @param {Record<string, object[] | string>} [files]
  * @returns {string}
  */
 export function report(args, files = {}) {
   const folder = mkdtempSync(join(SCRATCH, "report-"));
   for (const [name, records] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), JSON.stringify(records));
+    writeFileSync(join(folder, name), typeof records === "string" ? records : JSON.stringify(records));
   }
-  const ran = spawnSync(BINARY, [...args, "--report", "page.html"], { cwd: folder, encoding: "utf8" });
+  const ran = spawnSync(BINARY, [...args, "--report", "page.html"], {
+    cwd: folder,
+    encoding: "utf8",
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   if (ran.status !== 0 && ran.status !== 1) throw new Error(`jmhstat failed: ${ran.error ?? ran.stderr}`);
   return pathToFileURL(join(folder, "page.html")).href;
 }
 
 /**
  * @param {string} address
- * @param {{ width?: number, javaScriptEnabled?: boolean }} [options]
+ * @param {{ width?: number } & import("playwright-core").BrowserContextOptions} [options]
  * @returns {Promise<Page>}
  */
-export async function open(address, { width = 1280, javaScriptEnabled = true } = {}) {
-  const page = await browser.newPage({ viewport: { width, height: SCREEN_HEIGHT }, javaScriptEnabled });
+export async function open(address, { width = 1280, ...options } = {}) {
+  const page = await browser.newPage({ viewport: { width, height: SCREEN_HEIGHT }, ...options });
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => {
-    if (!request.url().startsWith("file:")) faults.push(`a request for ${request.url()}`);
+    if (!request.url().startsWith(address)) faults.push(`a request for ${request.url()}`);
   });
   await page.goto(address);
   return page;
+}
+
+/**
+ * Opens a report as a server on this machine sends it, under a content security policy.
+ * @param {string} address
+ * @param {string} policy
+ */
+export async function openServed(address, policy) {
+  const server = createServer((_, response) => {
+    response.writeHead(200, { "Content-Type": "text/html", "Content-Security-Policy": policy });
+    response.end(readFileSync(new URL(address)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  try {
+    return await open(`http://127.0.0.1:${port}/`);
+  } finally {
+    server.close();
+    server.closeAllConnections();
+  }
+}
+
+/**
+ * Waits until the page has dealt with what just happened, and has been drawn.
+ * @param {Page} page
+ */
+export function settled(page) {
+  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+/**
+ * How far down the window an element stands, in whole pixels.
+ * @param {import("playwright-core").Locator} element
+ */
+export function topOf(element) {
+  return element.evaluate((found) => Math.round(found.getBoundingClientRect().top));
 }
 
 /**

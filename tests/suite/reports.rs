@@ -59,7 +59,7 @@ fn snapshots() {
     insta::assert_snapshot!("profile", jmhstat(&format!("profile {profiled} --top 4")).out);
     insta::assert_snapshot!("show", jmhstat("show data/runs/warmup-forks.log data/runs/killed.log").out);
     let page = jmhstat(&format!("gate {profiled} --format html")).out;
-    let body = page.split_once("<body>").unwrap().1.split_once("<script>").unwrap().0;
+    let body = page.split_once("<body>").unwrap().1.split_once("<script").unwrap().0;
     insta::assert_snapshot!("html", body.replace("><", ">\n<").replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }
 
@@ -90,7 +90,7 @@ fn text_stays_text_in_markdown() {
 #[test]
 fn text_stays_text_in_html_and_the_page_needs_no_network() {
     let page = awkward("html");
-    assert!(page.contains("&lt;script&gt;alert(1)") && page.matches("<script").count() == 1);
+    assert!(page.contains("&lt;script&gt;alert(1)") && page.matches("<script").count() == 2);
     assert!(["src=", "url(", "@import"].iter().all(|link| !page.contains(link)));
     assert_eq!(page.matches("href=").count(), page.matches("href=\"#").count());
     assert!(AWKWARD.len() == page.matches("<figure").count() && page.contains("\\u{1b}[2J\\n::error::x"));

@@ -83,7 +83,8 @@ mod tests {
     fn snapshots() {
         let [text, markdown, html] = [Format::Text, Format::Markdown, Format::Html]
             .map(|format| bisection().render_as(format, Layout::default()));
-        let body = html.split_once("<body>").unwrap().1.replace("><", ">\n<");
+        let body =
+            html.split_once("<body>").unwrap().1.split_once("<script").unwrap().0.replace("><", ">\n<");
         insta::with_settings!({snapshot_path => "../../../tests/suite/snapshots", prepend_module_to_snapshot => false}, {
             insta::assert_snapshot!("bisect-text", text);
             insta::assert_snapshot!("bisect-markdown", markdown);

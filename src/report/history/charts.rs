@@ -9,7 +9,7 @@ use crate::compare::Verdict;
 use crate::history::{Change, Findings, Gravity, Row, Scope, Track};
 use crate::model::Direction;
 use crate::report::escaped::spelled_out;
-use crate::report::page::{Block, Page};
+use crate::report::page::{Block, Page, html::SEARCH_SCRIPT};
 use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -68,14 +68,25 @@ pub(super) fn added_to(mut page: Page, phrases: &Phrases<'_>) -> Page {
             (controls())
             div.trends { @for &index in &order { (card(phrases, index, &cards[index])) } }
         }
-    };
-    let scripts = html! {
         script #history-data type="application/json" { (PreEscaped(data(phrases, &cards))) }
-        script { (PreEscaped(include_str!("charts.js"))) }
     };
     page.opening.push(Block::Drawn(vec![html! { p { a href="#trends" { "Go to the charts." } } }.0]));
+    page.body.insert(0, Block::Drawn(vec![filter().0]));
     page.body.push(Block::Drawn(vec![charts.0]));
-    Page { styles: vec![include_str!("charts.css")], scripts: scripts.0, ..page }
+    page.styles = vec![include_str!("charts.css")];
+    page.scripts = vec![SEARCH_SCRIPT, include_str!("chart.js"), include_str!("trends.js")];
+    page
+}
+
+/// It stands above the findings, since it applies to them as well as to the charts.
+fn filter() -> Markup {
+    html! {
+        div.trend-controls.trend-search hidden {
+            input #trend-filter type="search" autocomplete="off" placeholder="Name or size=1000"
+                aria-label="Filter the findings and the charts";
+            span.muted #trend-count role="status" {}
+        }
+    }
 }
 
 fn controls() -> Markup {
@@ -83,17 +94,15 @@ fn controls() -> Markup {
         h2 { "Charts" }
         p.muted {
             "Each dot is a run, and the line is the level on a typical machine. A dashed line marks a change. "
-            "Point at a chart, or focus it and use the arrow keys, to read a run."
+            "Point at a chart to read a run. A click, a tap or an arrow key pins it, and a second click or Esc lets go."
         }
         noscript { p.warn { "The charts need JavaScript." } }
-        div.trend-controls {
-            input #trend-filter type="search" placeholder="Filter by name or parameter" aria-label="Filter the charts";
-            label { input #trend-changed type="checkbox"; "Only those with findings" }
-            select #trend-span aria-label="The runs to show" {
+        div.trend-controls hidden {
+            label { input #trend-changed type="checkbox" autocomplete="off"; "Only those with findings" }
+            select #trend-span autocomplete="off" aria-label="The runs to show" {
                 option value="0" { "All runs" }
                 @for runs in [365, 90, 30] { option value=(runs) { "Last " (runs) " runs" } }
             }
-            span.muted #trend-count role="status" {}
         }
     }
 }
@@ -136,18 +145,15 @@ impl Card<'_> {
     fn is_recent_change_a_step(&self) -> bool {
         self.recent_change().zip(self.steps.last()).is_some_and(|(recent, step)| step.run > recent.range[0])
     }
-
-    fn has_findings(&self) -> bool {
-        self.latest.is_some_and(Row::needs_attention) || !self.steps.is_empty() || !self.drifts.is_empty()
-    }
 }
 
 fn card(phrases: &Phrases<'_>, index: usize, card: &Card<'_>) -> Markup {
     let (track, name) = (&phrases.findings.tracks[index], phrases.name(Scope::Track(index)));
+    // The name has what the id lacks, such as a suite or a metric, after its benchmark.
+    let details = name.split_once(" (").map_or("", |(_, details)| details.trim_end_matches(')'));
     let better = if track.better == Direction::Lower { "lower is better" } else { "higher is better" };
     html! {
-        figure.trend id={ "trend-" (index) } data-chart=(index) data-name={ (track.series.subject.id) " " (name) }
-            data-changed[card.has_findings()] {
+        figure.trend id={ "trend-" (index) } data-chart=(index) data-search={ (track.series.subject.id) " " (details) } {
             figcaption {
                 strong title=(track.series.subject.id) { (name) }
                 div.muted {
@@ -156,7 +162,8 @@ fn card(phrases: &Phrases<'_>, index: usize, card: &Card<'_>) -> Markup {
                     @for (tone, text) in badges(phrases, card) { " · " span.(tone) { (text) } }
                 }
             }
-            div.plot tabindex="0" role="slider" aria-label={ "The runs of " (name) } {}
+            div.plot {}
+            div.ends.muted { span {} span {} }
             p.readout {}
         }
     }

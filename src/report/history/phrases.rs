@@ -62,10 +62,20 @@ impl<'f> Phrases<'f> {
         }
     }
 
-    /// A run's date, or else its label.
+    /// A run's date, with as much of its time as tells it from the runs beside it, or else its label.
     pub fn run(&self, run: usize) -> String {
-        let run = &self.findings.runs[run];
-        run.time.map_or_else(|| run.label.clone(), |time| time.date().to_string())
+        let runs = &self.findings.runs;
+        let Some(time) = runs[run].time else { return runs[run].label.clone() };
+        let beside = runs[run.saturating_sub(1)..].iter().take(3).filter_map(|other| other.time);
+        let that_day: Vec<_> = beside.filter(|other| other.date() == time.date() && *other != time).collect();
+        let shares_minute =
+            that_day.iter().any(|other| other.hour() == time.hour() && other.minute() == time.minute());
+        let layout = match that_day[..] {
+            [] => "%F",
+            _ if shares_minute => "%F %T",
+            _ => "%F %R",
+        };
+        time.strftime(layout).to_string()
     }
 
     fn measure(&self, change: &Change) -> Measure {

@@ -113,7 +113,7 @@ impl<'t, 'r> Cards<'t, 'r> {
         html! {
             figure id=(anchor(index)) {
                 figcaption { (self.table.labels.name(&first.subject, &first.metric, None)) " " span.muted { (scale.unit()) } }
-                svg viewBox={ "0 0 " (WIDTH) " " (BOTTOM + 24.0) } role="img" aria-label="The iterations of each fork" {
+                svg display="none" viewBox={ "0 0 " (WIDTH) " " (BOTTOM + 24.0) } role="img" aria-label="The iterations of each fork" {
                     @for value in [axis.low, axis.low.midpoint(axis.high), axis.high] {
                         path.grid d=(format!("M{LEFT} {:.0}H{WIDTH}", axis.y(value))) {}
                         text.muted.end x=(LEFT - 4.0) y=(axis.y(value).round() + 4.0) { (tick(scale.apply(value))) }

@@ -29,7 +29,7 @@ pub(super) fn section(report: &Report) -> Markup {
     html! {
         section #environment {
             h2 { "Environment" }
-            @if report.environments.is_empty() {
+            @if differing.is_empty() && shared.is_empty() {
                 p.muted { "The input does not record it: JMH's tables and CSV leave it out." }
             }
             @if !differing.is_empty() {

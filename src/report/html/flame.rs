@@ -1,57 +1,84 @@
-//! A differential flame graph, drawn with plain boxes so that the browser shortens the names.
+//! Differential flame graphs, drawn as nested lists so that the browser shortens the names.
 //!
-//! Callers stand above their callees. Colour is never the only sign of a change: a box that grew or
-//! shrank also says by how much.
+//! Colour is never the only sign of a change: a box that grew or shrank also says by how much. Where the
+//! style sheet is blocked, the lists still read as a tree of calls.
 
+use crate::compare::Comparison;
 use crate::model::Quantity;
-use crate::profile::{Explanation, Flame, FlameGraph};
+use crate::profile::{Flame, FlameGraph, FlameKind};
 use crate::report::figures;
 use crate::report::grid::printable;
+use crate::report::table::ComparisonTable;
 use maud::{Markup, html};
-
-/// The rules that the page must include once if it has a flame graph.
-pub(super) const STYLE: &str = include_str!("flame.css");
 
 /// The tint, in percent, of the smallest visible change and of the largest.
 const FAINTEST: f64 = 18.0;
-const STRONGEST: f64 = 55.0;
+const STRONGEST: f64 = 50.0;
 
-/// The graph with its caption. It is empty where the row's two sides were not both profiled.
-pub(super) fn graph(explanation: &Explanation) -> Markup {
-    let Some(graph) = &explanation.flame_graph else { return html! {} };
-    let levels = graph.flames.iter().map(|flame| flame.depth + 1).max().unwrap_or(0);
+/// The graphs of those rows whose two sides were both profiled.
+pub(super) fn section(table: &ComparisonTable<'_>, rows: &[&Comparison]) -> Markup {
     html! {
-        div.flame-graph {
-            p.muted { (caption(graph)) }
-            div.flames style={ "--levels:" (levels) } {
-                @for flame in &graph.flames {
-                    div.grew[flame.change > 0.0].shrank[flame.change < 0.0]
-                        style=(placement(flame)) title=(tooltip(flame, graph)) { (label(flame)) }
+        @if !rows.is_empty() {
+            section #flames {
+                h2 { "Which methods changed" }
+                p.muted {
+                    "Each box is a method, and is as wide as its cost in the candidate. Red boxes grew and blue boxes "
+                    "shrank, by the figure that they show. A method that the report blames has a frame. Click or tap a box "
+                    "to read it and zoom in, and the top box to zoom out. The arrow keys, Enter and Esc do the same."
+                }
+                p.muted {
+                    "Calls that are too narrow or too deep to draw are summed in a box in italics. A stack that the "
+                    "profiler cut off has lost its outer callers, so it starts directly under “all”."
+                }
+                @for row in rows {
+                    h3 { (table.name(row)) }
+                    @if let Some(graph) = &row.explanation.flame_graph { (graphs(graph)) }
                 }
             }
         }
     }
 }
 
-fn caption(graph: &FlameGraph) -> String {
+/// The callers of the blamed methods come first, since the whole tree can be several screens high.
+fn graphs(graph: &FlameGraph) -> Markup {
     let noun = if graph.quantity == Quantity::Allocation { "allocation" } else { "time" };
-    let samples = graph.samples.map_or_else(String::new, |[base, candidate]| {
-        format!(" The base has {base} samples and the candidate {candidate}.")
-    });
-    format!(
-        "Each box is a method, under its caller, and is as wide as its {noun} in the candidate. Red boxes grew and \
-         blue boxes shrank, by the figure in {} that they show. Point at a box for its full name.{samples}",
-        graph.unit
-    )
+    html! {
+        p.muted {
+            "The figures are " (noun) ", in " (graph.unit) "."
+            @if let Some([base, candidate]) = graph.samples {
+                " The base has " (base) " samples and the candidate " (candidate) "."
+            }
+        }
+        @for (index, method) in graph.callers.iter().enumerate() {
+            details.callers open[index == 0] {
+                summary { "Who calls " (printable(&method.name)) }
+                p.muted { "Each box stands under the method that it calls. Blank space is where a stack begins." }
+                div.flames { ul { (item(method, method, graph)) } }
+            }
+        }
+        details.calls open {
+            summary { "All calls" }
+            p.muted {
+                "Each box stands under its caller. Blank space under a box is the " (noun) " of that method itself, "
+                "and under “all” it is what the profiler did not list."
+            }
+            div.flames { ul { (item(&graph.calls, &graph.calls, graph)) } }
+        }
+    }
 }
 
-fn placement(flame: &Flame) -> String {
-    let mut style =
-        format!("left:{:.2}%;width:{:.2}%;--depth:{}", 100.0 * flame.start, 100.0 * flame.width, flame.depth);
-    if flame.change != 0.0 {
-        style += &format!(";--tint:{:.0}%", FAINTEST + (STRONGEST - FAINTEST) * flame.change.abs());
+/// A box, and all those under it.
+fn item(flame: &Flame, above: &Flame, graph: &FlameGraph) -> Markup {
+    let tint = FAINTEST + (STRONGEST - FAINTEST) * flame.change.abs();
+    html! {
+        li style=(format!("--width:{:.2}%", 100.0 * flame.share / above.share)) {
+            span.grew[flame.change > 0.0].shrank[flame.change < 0.0]
+                .blamed[flame.kind == FlameKind::Blamed].summed[flame.kind == FlameKind::Summed]
+                style=[(flame.change != 0.0).then(|| format!("--tint:{tint:.0}%"))]
+                title=(tooltip(flame, graph)) { (label(flame)) }
+            @if !flame.under.is_empty() { ul { @for next in &flame.under { (item(next, flame, graph)) } } }
+        }
     }
-    style
 }
 
 fn label(flame: &Flame) -> String {

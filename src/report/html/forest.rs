@@ -84,7 +84,7 @@ impl Axis {
     /// The labels above the plots.
     pub fn scale(&self) -> Markup {
         html! {
-            svg aria-hidden="true" {
+            svg display="none" aria-hidden="true" {
                 @for tick in self.ticks() { text.middle x=(self.x(tick)) y="75%" { (tick_label(tick)) } }
             }
         }
@@ -94,7 +94,7 @@ impl Axis {
         let unchanged = row.is_within_a_byte().then_some(Interval { estimate: 0.0, low: None, high: None });
         let Some(overhead) = unchanged.or(row.overhead) else { return html! {} };
         html! {
-            svg aria-hidden="true" {
+            svg display="none" aria-hidden="true" {
                 @for (class, x) in [("zero", self.x(0.0)), ("limit", self.x(row.limit.fraction))] {
                     line class=(class) x1=(x) x2=(x) y2="100%" {}
                 }

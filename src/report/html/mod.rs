@@ -1,6 +1,6 @@
 //! What a comparison shows only in HTML: its sortable table, and its plots.
 //!
-//! The page is whole without its script, which only adds sorting and filtering. The [table](rows) has the
+//! The page is whole without its scripts, which only add sorting, filtering and zoom. The [table](rows) has the
 //! gravest rows first. Names and figures are HTML text and never part of a drawing, so they wrap on a narrow
 //! screen and on paper.
 
@@ -13,11 +13,11 @@ mod rows;
 mod threads;
 
 use super::matrix::Matrix;
-use super::page::html::{breakable, class_of};
+use super::page::html::{SEARCH_SCRIPT, breakable, class_of};
 use super::page::{Block, Page};
 use super::table::ComparisonTable;
 use crate::compare::Comparison;
-use maud::{Markup, PreEscaped, html};
+use maud::html;
 
 /// How many rows get plots. They are the gravest, and the table has all the others.
 const PLOTTED_ROWS: usize = 2000;
@@ -41,24 +41,20 @@ pub(super) fn rows(
         .take(FLAME_GRAPHS)
         .collect();
     let details = html! {
-        (flame_graphs(table, &profiled))
+        (flame::section(table, &profiled))
         @if let Some(matrix) = matrix { (threads::section(table, matrix)) }
         (environment::section(table.report))
         (cards.section())
         (method::section(table.report))
     };
-    page.styles = vec![include_str!("rows.css"), if profiled.is_empty() { "" } else { flame::STYLE }];
-    page.scripts = html! { script { (PreEscaped(include_str!("script.js"))) } }.0;
-    [rows::section(table, &ordered, &cards), details].map(|markup| vec![Block::Drawn(vec![markup.0])])
-}
-
-fn flame_graphs(table: &ComparisonTable<'_>, rows: &[&Comparison]) -> Markup {
-    html! {
-        @if !rows.is_empty() {
-            section {
-                h2 { "Which methods changed" }
-                @for row in rows { h3 { (table.name(row)) } (flame::graph(&row.explanation)) }
-            }
-        }
+    page.styles = vec![include_str!("rows.css")];
+    // A report without rows has no table to sort.
+    if !ordered.is_empty() {
+        page.scripts = vec![SEARCH_SCRIPT, include_str!("rows.js")];
     }
+    if !profiled.is_empty() {
+        page.styles.push(include_str!("flame.css"));
+        page.scripts.push(include_str!("flame.js"));
+    }
+    [rows::section(table, &ordered, &cards), details].map(|markup| vec![Block::Drawn(vec![markup.0])])
 }

@@ -1,8 +1,8 @@
 //! The table of comparisons, with each row's interval drawn beside its figures.
 //!
-//! `script.js` sorts and filters it by what the rows carry: `data-search` has the full name and every
+//! `rows.js` sorts and filters it by what the rows carry: `data-search` has the full name and every
 //! parameter, and `data-value` has a cell's number in full precision and in a common unit. Laying out a
-//! row costs a browser far more than parsing it, so all but the first rows start hidden.
+//! row costs a browser far more than parsing it, so where scripts run, all but the first rows start hidden.
 
 use super::dots::Cards;
 use super::forest::Axis;
@@ -12,7 +12,7 @@ use crate::model::Unit;
 use crate::report::labels::{Facet, Labels};
 use crate::report::prose::{self, Tone};
 use crate::report::table::{self, ComparisonTable, Field};
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use std::collections::BTreeSet;
 
 /// How many rows are shown at first, and how many more on each request.
@@ -66,12 +66,11 @@ pub(super) fn section<'r>(
         section {
             h2 { "All comparisons" }
             (filters(ordered))
-            table #rows data-page=(PAGE_OF_ROWS) {
+            table #rows data-page=(PAGE_OF_ROWS) rules="rows" cellpadding="4" {
                 (rows.head())
                 tbody { @for (index, row) in ordered.iter().enumerate() { (rows.row(row, index)) } }
             }
             p { button #more type="button" hidden { "Show more rows" } }
-            noscript { style { (PreEscaped("#rows tr[hidden] { display: var(--row) }")) } }
             p.muted {
                 (prose::legend(table).join(" "))
                 " Each bar is the likely range, on a logarithmic scale, and the dashed line is the row's limit."
@@ -100,10 +99,10 @@ impl Rows<'_, '_> {
     fn head(&self) -> Markup {
         html! {
             thead { tr {
-                (sorting_head("name", "benchmark"))
-                @if self.has_conditions { (sorting_head("variant", "condition")) }
+                th.name scope="col" { "benchmark" }
+                @if self.has_conditions { th.variant scope="col" { "condition" } }
                 @for &(field, class) in &self.columns {
-                    (sorting_head(class, &self.table.column(field).head))
+                    th class=(class) scope="col" { (self.table.column(field).head) }
                     @if field == Field::Overhead { th.plot scope="col" aria-label="plot" { (self.axis.scale()) } }
                 }
             } }
@@ -113,8 +112,8 @@ impl Rows<'_, '_> {
     fn row(&self, row: &Comparison, index: usize) -> Markup {
         let tone = class_of(Tone::of_row(row));
         html! {
-            tr data-verdict=(row.verdict.name()) data-attention[table::needs_attention(row)]
-                data-search=(search_terms(row)) hidden[index >= PAGE_OF_ROWS] {
+            tr.later[index >= PAGE_OF_ROWS] data-verdict=(row.verdict.name()) data-attention[table::needs_attention(row)]
+                data-search=(search_terms(row)) {
                 td.name { (self.name(row, index)) @for detail in prose::row_details(row) { div.detail { (detail) } } }
                 @if self.has_conditions { td.variant { (row.condition().unwrap_or_default()) } }
                 @for &(field, class) in &self.columns {
@@ -169,10 +168,6 @@ impl Rows<'_, '_> {
         };
         value.filter(|value| value.is_finite())
     }
-}
-
-fn sorting_head(class: &str, head: &str) -> Markup {
-    html! { th class=(class) scope="col" { button type="button" { (head) } } }
 }
 
 fn factor_to_common_unit(unit: &Unit) -> f64 {

@@ -1,7 +1,8 @@
 //! Plots of the overhead against the number of threads.
 //!
 //! Each metric of a benchmark gets a plot, with a line for each variant under each condition. The numbers
-//! of threads are evenly spaced, since they usually double and may start at zero.
+//! of threads are evenly spaced, since they usually double and may start at zero. A series looks the same in every
+//! plot of the page, and like no other.
 
 use super::forest::{self, Axis};
 use crate::compare::Comparison;
@@ -19,8 +20,11 @@ const BOTTOM: f64 = 146.0;
 /// How far apart the series stand at one number of threads, so that their intervals do not overlap.
 const STAGGER: f64 = 6.0;
 
-/// `style.css` has a colour and a dash for this many series.
-const SERIES_STYLES: usize = 6;
+/// The hue of the first series, which is blue. The others are spread evenly around the colour wheel.
+const FIRST_HUE: usize = 255;
+
+/// The series take these in turn, so those of a similar hue differ in their dashes.
+const DASHES: [&str; 6] = ["none", "7 3", "2 3", "8 3 2 3", "4 4", "13 3"];
 
 const MOST_PLOTS: usize = 60;
 
@@ -41,6 +45,8 @@ pub(super) fn section(table: &ComparisonTable<'_>, matrix: &Matrix<'_, '_>) -> M
         })
         .filter(|(_, series)| !series.is_empty())
         .collect();
+    let all_series = plots.iter().take(MOST_PLOTS).flat_map(|(_, series)| series);
+    let names: OrderedSet<&str> = all_series.map(|series| &*series.name).collect();
     html! {
         @if !plots.is_empty() {
             section #threads {
@@ -49,7 +55,7 @@ pub(super) fn section(table: &ComparisonTable<'_>, matrix: &Matrix<'_, '_>) -> M
                     "Each vertical bar is the likely range, on a logarithmic scale."
                     @if plots.len() > MOST_PLOTS { " Only the first " (MOST_PLOTS) " benchmarks are plotted." }
                 }
-                div.cards { @for (name, series) in plots.iter().take(MOST_PLOTS) { (plot(name, series)) } }
+                div.cards { @for (name, series) in plots.iter().take(MOST_PLOTS) { (plot(name, series, &names)) } }
             }
         }
     }
@@ -86,15 +92,17 @@ impl Frame {
     }
 }
 
-fn plot(name: &str, all_series: &[Series<'_>]) -> Markup {
+/// `names` are those of all the series on the page.
+fn plot(name: &str, all_series: &[Series<'_>], names: &OrderedSet<&str>) -> Markup {
     let (mut threads, rows): (OrderedSet<u64>, Vec<&Comparison>) =
         all_series.iter().flat_map(|series| series.points.iter().copied()).unzip();
     threads.sort_unstable();
     let frame = Frame { threads, axis: Axis::of(&rows) };
+    let stagger = STAGGER.min((WIDTH - LEFT) / (frame.threads.len() * (all_series.len() + 1)) as f64);
     html! {
         figure {
             figcaption { (name) }
-            svg viewBox={ "0 0 " (WIDTH) " " (BOTTOM + 20.0) } role="img" aria-label="The overhead at each number of threads" {
+            svg display="none" viewBox={ "0 0 " (WIDTH) " " (BOTTOM + 20.0) } role="img" aria-label="The overhead at each number of threads" {
                 @for tick in frame.axis.ticks() {
                     path.(if tick == 0.0 { "zero" } else { "grid" }) d={ "M" (LEFT) " " (frame.y(tick)) "H" (WIDTH) } {}
                     text.muted.end x=(LEFT - 4.0) y=(frame.y(tick) + 4.0) { (forest::tick_label(tick)) }
@@ -102,13 +110,13 @@ fn plot(name: &str, all_series: &[Series<'_>]) -> Markup {
                 text.muted.end x=(LEFT - 4.0) y=(BOTTOM + 16.0) { "threads" }
                 @for &count in &frame.threads { text.middle x=(frame.x(count)) y=(BOTTOM + 16.0) { (count) } }
                 @for (index, series) in all_series.iter().enumerate() {
-                    @let shift = STAGGER * (index as f64 - (all_series.len() - 1) as f64 / 2.0);
-                    g class=(class_of_series(index)) { (marks(series, &frame, shift)) }
+                    @let shift = stagger * (index as f64 - (all_series.len() - 1) as f64 / 2.0);
+                    g.series style=(look(series, names)) { (marks(series, &frame, shift.round())) }
                 }
             }
-            ul.values { @for (index, series) in all_series.iter().enumerate() {
+            ul.values { @for series in all_series {
                 li {
-                    svg.key.(class_of_series(index)) aria-hidden="true" { path.line d="M0 5h24" {} }
+                    svg.key.series display="none" style=(look(series, names)) aria-hidden="true" { path.line d="M0 5h24" {} }
                     b { (series.name) } " " (values(series))
                 }
             } }
@@ -116,8 +124,9 @@ fn plot(name: &str, all_series: &[Series<'_>]) -> Markup {
     }
 }
 
-fn class_of_series(index: usize) -> String {
-    format!("series-{}", index % SERIES_STYLES)
+fn look(series: &Series<'_>, names: &OrderedSet<&str>) -> String {
+    let index = names.get_index_of(&*series.name).unwrap_or(0);
+    format!("--hue:{};--dash:{}", FIRST_HUE + 360 * index / names.len(), DASHES[index % DASHES.len()])
 }
 
 fn marks(series: &Series<'_>, frame: &Frame, shift: f64) -> Markup {

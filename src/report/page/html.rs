@@ -2,6 +2,10 @@
 //!
 //! maud escapes whatever is spliced into the page. The markup itself has no line breaks or other control
 //! characters, so those in users' text are spelled out in one pass over the finished page.
+//!
+//! Jenkins serves an archived page under a policy that blocks its scripts and its styles alike. So the markup
+//! alone hides nothing that a reader needs, and shows nothing that is useless without them. Scripts add the
+//! controls, and a drawing has `display="none"`, which the style sheet overrides.
 
 use super::{Advice, Block, Crosstab, Item, Page, Tone, not_empty};
 use crate::report::escaped::{break_markers, spelled_out};
@@ -20,10 +24,23 @@ const SHORT_NAME: usize = 14;
 /// A listing with more rows than this starts folded.
 const OPEN_LISTING_ROWS: usize = 60;
 
+/// A listing with more columns than this does not fit a phone.
+const NARROW_COLUMNS: usize = 3;
+
+/// The scripts of every page.
+const SCRIPTS: [&str; 3] = [include_str!("dom.js"), include_str!("copy.js"), include_str!("place.js")];
+
+/// The script that a page with a filter adds before its own.
+pub(in crate::report) const SEARCH_SCRIPT: &str = include_str!("search.js");
+
 pub(super) fn draw(page: &Page) -> String {
     let body = html! {
         header {
             div.banner.(class_of(page.tone)) { h1 { (page.headline) } (blocks(&page.opening)) }
+            p.unstyled { i {
+                "The server blocks this page's styles, as Jenkins does by default. All rows and findings are here. "
+                "For any plots and filters, save the file and open it."
+            } }
         }
         (blocks(&page.body))
     };
@@ -38,11 +55,20 @@ pub(super) fn draw(page: &Page) -> String {
                     (PreEscaped(include_str!("style.css")))
                     @for style in &page.styles { (PreEscaped(style)) }
                 }
+                // This tells the style sheet that scripts do run, before anything is laid out.
+                script { (PreEscaped("document.documentElement.className = 'scripted'")) }
             }
-            body { (escaped(body)) (PreEscaped(&page.scripts)) }
+            body { (escaped(body)) (joined(&page.scripts)) }
         }
     };
     whole.into_string() + "\n"
+}
+
+/// One module made of several, each after those that it imports from. Their imports serve only the type
+/// checker, and are left out.
+fn joined(scripts: &[&str]) -> Markup {
+    let lines = SCRIPTS.iter().chain(scripts).flat_map(|script| script.split_inclusive('\n'));
+    html! { script type="module" { @for line in lines.filter(|line| !line.starts_with("import ")) { (PreEscaped(line)) } } }
 }
 
 fn escaped(markup: Markup) -> Markup {
@@ -75,7 +101,7 @@ fn block(block: &Block) -> Markup {
                 p {
                     @if index == 0 { b { "Next: " } }
                     (unbroken(text))
-                    @if let Some(command) = command { code { (unbroken(command)) } }
+                    @if let Some(command) = command { " " span.command { code { (unbroken(command)) } } }
                 }
             },
             Block::Finding(sentence, inner) => div.finding { p { strong { (sentence) } } (blocks(inner)) },
@@ -130,12 +156,12 @@ fn unbroken(text: &str) -> Markup {
 /// `tone_of` is asked for each cell, by the indices of its row and its column.
 fn table(Listing { title, columns, rows }: &Listing, tone_of: impl Fn(usize, usize) -> Tone) -> Markup {
     let table = html! {
-        div.scroll { table.listing {
+        div.scroll { table.listing.wide[columns.len() > NARROW_COLUMNS] rules="rows" cellpadding="4" {
             thead { tr { @for column in columns { th.number[column.is_number] scope="col" { (column.head) } } } }
             tbody { @for (line, cells) in rows.iter().enumerate() {
                 tr { @for (column, cell) in cells.iter().enumerate() {
                     @let kind = if columns[column].is_number { "number " } else { "" };
-                    td class={ (kind) (class_of(tone_of(line, column))) } { (breakable(cell)) }
+                    td class={ (kind) (class_of(tone_of(line, column))) } data-head=(columns[column].head) { (breakable(cell)) }
                 } }
             } }
         } }

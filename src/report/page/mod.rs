@@ -39,7 +39,7 @@ pub(super) struct Page {
     pub closing: String,
     /// The style sheets and the scripts that [`Block::Drawn`] needs in HTML.
     pub styles: Vec<&'static str>,
-    pub scripts: String,
+    pub scripts: Vec<&'static str>,
 }
 
 /// A block with nothing in it is not drawn.
@@ -111,7 +111,7 @@ impl Page {
             body: Vec::new(),
             closing,
             styles: Vec::new(),
-            scripts: String::new(),
+            scripts: Vec::new(),
         }
     }
 

@@ -1,7 +1,9 @@
-// Draws the charts of the trend page, each only while it is near the screen, and lets a reader pick a run
-// with the pointer or the keyboard.
-// @ts-check
-"use strict";
+// Draws one chart of the trend page, and lets a reader pick a run with the pointer or the keyboard.
+//
+// The cursor follows the pointer until a click or a key pins it. Otherwise the link to a run's commit would
+// change on the pointer's way there.
+
+import { find } from "../page/dom.js";
 
 /**
  * @typedef {{name: string, commit: string | null, url: string | null}} Run
@@ -10,30 +12,17 @@
  * @typedef {{unit: string, suite: number, values: (number | null)[], line: [Point, Point][], marks: Mark[]}} Series
  */
 
-const HEIGHT = 160;
-const MARGIN = { top: 18, right: 8, bottom: 20, left: 50 };
+const HEIGHT = 146;
+const MARGIN = { top: 18, right: 8, bottom: 6, left: 50 };
 /** A value this many times above or below every level is drawn at the edge, so as not to flatten the rest. */
 const FARTHEST = 3;
 /** The least that the vertical axis spans, as a share of its top, so that steady runs look steady. */
 const LEAST_SPAN = 0.1;
-/** How many pixels the label of a change needs. */
-const LABEL_WIDTH = 84;
+/** The most pixels that a letter of a label takes on average. */
+const LETTER_WIDTH = 7;
 /** @type {Record<string, number>} How many points each key moves the cursor by. */
 const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-/**
- * @template {Element} T
- * @param {ParentNode} parent
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T}
- */
-function find(parent, selector, type) {
-  const found = parent.querySelector(selector);
-  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
-  return found;
-}
 
 /**
  * @param {string} name
@@ -67,32 +56,37 @@ function ticks(low, high) {
 
 /** @type {{runs: Run[], suites: Record<number, number[]>, charts: Series[]}} */
 const { runs, suites, charts: allSeries } = JSON.parse(find(document, "#history-data", HTMLScriptElement).text);
-const filterBox = find(document, "#trend-filter", HTMLInputElement);
-const changedBox = find(document, "#trend-changed", HTMLInputElement);
-const spanBox = find(document, "#trend-span", HTMLSelectElement);
 
-class Chart {
+export class Chart {
   /** @param {HTMLElement} figure */
   constructor(figure) {
     this.figure = figure;
     this.plot = find(figure, ".plot", HTMLElement);
     this.readout = find(figure, ".readout", HTMLElement);
+    this.ends = find(figure, ".ends", HTMLElement);
     this.series = allSeries[Number(figure.dataset.chart)];
     this.cursor = shape("circle", { class: "cursor", r: 0 });
     /** @type {Point[]} The points in the span that is shown. */
     this.points = [];
     /** An index into the points. */
     this.picked = 0;
+    this.isPinned = false;
     this.scale = { width: 0, firstRun: 0, low: 0, high: 1 };
-    this.isNear = false;
 
-    this.plot.addEventListener("pointermove", (event) => this.pickNear(event.clientX));
-    this.plot.addEventListener("pointerdown", (event) => this.pickNear(event.clientX));
-    this.plot.addEventListener("keydown", (event) => this.pressKey(event));
-    this.plot.addEventListener("focus", () => {
-      this.draw();
-      this.pick(this.picked);
+    this.plot.tabIndex = 0;
+    this.plot.role = "slider";
+    this.plot.ariaLabel = `The runs of ${find(figure, "strong", HTMLElement).textContent}`;
+    this.plot.addEventListener("pointermove", (event) => {
+      const isDragging = event.buttons !== 0;
+      if (!this.isPinned || isDragging) this.pick(this.pointNear(event.clientX));
     });
+    this.plot.addEventListener("pointerdown", (event) => {
+      const point = this.pointNear(event.clientX);
+      this.isPinned = !this.isPinned || point !== this.picked;
+      this.pick(point);
+    });
+    this.plot.addEventListener("keydown", (event) => this.pressKey(event));
+    this.plot.addEventListener("focus", () => this.pick(this.picked));
   }
 
   /** @param {number} run */
@@ -113,11 +107,15 @@ class Chart {
     return `${this.x(run).toFixed(1)} ${this.y(value).toFixed(1)}`;
   }
 
-  /** Draws the chart, unless it is already drawn for this width and span. */
-  draw() {
+  /**
+   * Draws the chart, unless it is already drawn for this width and span.
+   * @param {number} span How many of the latest runs to show, or 0 for all.
+   */
+  draw(span) {
     const width = this.plot.clientWidth;
-    const firstRun = Math.max(0, runs.length - (Number(spanBox.value) || runs.length));
+    const firstRun = Math.max(0, runs.length - (span || runs.length));
     if (width === 0 || (width === this.scale.width && firstRun === this.scale.firstRun)) return;
+    const pinnedRun = this.isPinned ? this.points[this.picked]?.[0] : undefined;
     this.points = [];
     this.series.values.forEach((value, column) => {
       const run = suites[this.series.suite][column];
@@ -131,11 +129,17 @@ class Chart {
     svg.append(...this.axes(), ...this.dots(), shape("path", { class: "level", d: levels }));
     svg.append(...this.marks(), this.cursor);
     this.plot.replaceChildren(svg);
+    // The names of runs may be long, so they are text that wraps and no part of the drawing.
+    this.ends.children[0].textContent = runs[firstRun].name;
+    this.ends.children[1].textContent = runs[runs.length - 1].name;
     this.picked = this.points.length - 1;
     this.cursor.setAttribute("r", "0");
     this.readout.textContent = this.points.length ? "" : "It has no value in these runs.";
     this.plot.setAttribute("aria-valuemax", String(Math.max(0, this.picked)));
     this.plot.setAttribute("aria-valuenow", String(Math.max(0, this.picked)));
+    const pinned = this.points.findIndex(([run]) => run === pinnedRun);
+    this.isPinned = pinned >= 0;
+    if (this.isPinned) this.pick(pinned);
   }
 
   /**
@@ -166,20 +170,14 @@ class Chart {
   }
 
   axes() {
-    const { width, firstRun, low, high } = this.scale;
+    const { width, low, high } = this.scale;
     const values = ticks(low, high);
     const rules = values.map((value) => `M${MARGIN.left} ${this.y(value)}H${width - MARGIN.right}`).join("");
     const labels = values.map((value) => {
       const place = { x: MARGIN.left - 5, y: this.y(value) + 4, "text-anchor": "end" };
       return shape("text", { class: "axis", ...place }, COMPACT.format(value));
     });
-    const bottom = { class: "axis", y: HEIGHT - 4 };
-    return [
-      shape("path", { class: "rules", d: rules }),
-      ...labels,
-      shape("text", { ...bottom, x: MARGIN.left }, runs[firstRun].name),
-      shape("text", { ...bottom, x: width - MARGIN.right, "text-anchor": "end" }, runs[runs.length - 1].name),
-    ];
+    return [shape("path", { class: "rules", d: rules }), ...labels];
   }
 
   /** One path holds all the dots, and another the arrowheads for values beyond the edge. */
@@ -198,30 +196,33 @@ class Chart {
   /** A dashed line for each change. The latest are labelled first, as far as there is room. */
   marks() {
     const shapes = [];
-    let labelled = Infinity;
+    let freeUpTo = Infinity;
     for (const mark of this.series.marks.filter(({ run }) => run > this.scale.firstRun).reverse()) {
       const x = this.x(mark.run - 0.5);
       shapes.push(shape("path", { class: `step ${mark.tone}`, d: `M${x} ${MARGIN.top - 4}V${HEIGHT - MARGIN.bottom}` }));
-      const centre = Math.min(x, this.scale.width - LABEL_WIDTH / 2);
-      if (labelled - centre < LABEL_WIDTH) continue;
+      const half = (LETTER_WIDTH * mark.text.length) / 2;
+      const centre = clamp(x, half, this.scale.width - half);
+      if (centre + half > freeUpTo) continue;
       shapes.push(shape("text", { class: mark.tone, x: centre, y: 10, "text-anchor": "middle" }, mark.text));
-      labelled = centre;
+      freeUpTo = centre - half - LETTER_WIDTH;
     }
     return shapes;
   }
 
   /** @param {number} clientX */
-  pickNear(clientX) {
+  pointNear(clientX) {
     const x = clientX - this.plot.getBoundingClientRect().left;
     const distances = this.points.map(([run]) => Math.abs(this.x(run) - x));
-    this.pick(distances.indexOf(Math.min(...distances)));
+    return distances.indexOf(Math.min(...distances));
   }
 
   /** @param {KeyboardEvent} event */
   pressKey(event) {
-    if (!(event.key in MOVES) || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isMove = event.key in MOVES;
+    if (!(isMove || event.key === "Escape") || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    this.pick(this.picked + MOVES[event.key]);
+    this.isPinned = isMove;
+    this.pick(this.picked + (MOVES[event.key] ?? 0));
   }
 
   /**
@@ -242,6 +243,8 @@ class Chart {
       this.readout.append(", commit ", link);
     }
     if (mark) this.readout.append(`, ${mark.text}`);
+    if (this.isPinned) this.readout.append(" (pinned)");
+    this.cursor.classList.toggle("pinned", this.isPinned);
     for (const [key, number] of Object.entries({ cx: this.x(run), cy: this.y(value), r: 4.5 })) {
       this.cursor.setAttribute(key, String(number));
     }
@@ -249,62 +252,3 @@ class Chart {
     this.plot.setAttribute("aria-valuetext", this.readout.textContent ?? "");
   }
 }
-
-/** @type {Map<Element, Chart>} */
-const charts = new Map();
-for (const figure of document.querySelectorAll(".trend")) {
-  if (figure instanceof HTMLElement) charts.set(figure, new Chart(figure));
-}
-
-function drawNearCharts() {
-  for (const chart of charts.values()) if (chart.isNear) chart.draw();
-}
-
-/** Shows the charts whose names have every word of the filter. */
-function applyFilter() {
-  const words = filterBox.value.toLowerCase().split(/\s+/);
-  let shown = 0;
-  for (const { figure } of charts.values()) {
-    const name = (figure.dataset.name ?? "").toLowerCase();
-    const isWanted = !changedBox.checked || "changed" in figure.dataset;
-    figure.hidden = !(isWanted && words.every((word) => name.includes(word)));
-    if (!figure.hidden) shown += 1;
-  }
-  find(document, "#trend-count", HTMLElement).textContent = `${shown} of ${charts.size}`;
-  drawNearCharts();
-}
-
-/**
- * A link to a chart must lead somewhere, even if the filter hides that chart.
- * @param {MouseEvent} event
- */
-function revealLinkedChart(event) {
-  const link = event.target;
-  if (link instanceof HTMLAnchorElement && document.getElementById(link.hash.slice(1))?.hidden) {
-    filterBox.value = "";
-    changedBox.checked = false;
-    applyFilter();
-  }
-}
-
-const watcher = new IntersectionObserver(
-  (entries) => {
-    for (const entry of entries) {
-      const chart = charts.get(entry.target);
-      if (chart) chart.isNear = entry.isIntersecting;
-    }
-    drawNearCharts();
-  },
-  { rootMargin: "600px" },
-);
-for (const figure of charts.keys()) watcher.observe(figure);
-
-for (const control of [filterBox, changedBox, spanBox]) control.addEventListener("input", applyFilter);
-document.addEventListener("click", revealLinkedChart);
-window.addEventListener("resize", drawNearCharts);
-window.addEventListener("beforeprint", () => {
-  for (const chart of charts.values()) chart.draw();
-});
-// A browser restores the controls when the reader comes back, but only after this script has run.
-window.addEventListener("pageshow", () => setTimeout(applyFilter));
-applyFilter();
