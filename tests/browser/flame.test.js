@@ -20,8 +20,8 @@ function slowedUnder(callers) {
     return [...steady, ...slowed].map((stack) => `com.acme.Bench.ingest;${stack}\n`).join("");
   };
   return report(["gate", "old=old.json", "old=old.txt", "new=new.json", "new=new.txt"], {
-    "old.json": [result("com.acme.Bench.ingest", 189)],
-    "new.json": [result("com.acme.Bench.ingest", 216)],
+    "old.json": [result("com.acme.Bench.ingest", 189e6)],
+    "new.json": [result("com.acme.Bench.ingest", 216e6)],
     "old.txt": profile(9000),
     "new.txt": profile(36000),
   });
@@ -90,7 +90,7 @@ test("the keyboard enters a graph once, walks through its boxes and zooms", asyn
     await page.keyboard.press(key);
     assert.equal(await focusedBox(page), box, key);
   }
-  assert.equal(await page.innerText(".calls .readout"), "com.acme.Parser.parse: from 60.0 to 60.0 ns/op");
+  assert.equal(await page.innerText(".calls .readout"), "com.acme.Parser.parse: from 60.0 to 60.0 ms/op");
   await page.keyboard.press("Tab");
   assert.equal(await page.locator(".flames :focus").count(), 0);
 });
@@ -99,7 +99,7 @@ test("on a phone a tap reads a box and zooms, even for one too narrow to touch",
   const page = await open(manyCallers, { width: PHONE_WIDTH, hasTouch: true });
   await page.locator(".calls .blamed").tap();
   assert.equal(await focusedBox(page), "Skus.canonical 100%");
-  assert.equal(await page.innerText(".calls .readout"), "com.acme.Skus.canonical: from 9.00 to 36.0 ns/op");
+  assert.equal(await page.innerText(".calls .readout"), "com.acme.Skus.canonical: from 9.00 to 36.0 ms/op");
   await page.locator(".calls li > span").first().tap();
   assert.ok(await page.locator(".calls span", { hasText: "Parser.parse" }).isVisible());
 

@@ -8,6 +8,7 @@ use crate::model::Quantity;
 use crate::profile::{Flame, FlameGraph, FlameKind};
 use crate::report::figures;
 use crate::report::grid::printable;
+use crate::report::scale::Scale;
 use crate::report::table::ComparisonTable;
 use maud::{Markup, html};
 
@@ -42,9 +43,10 @@ pub(super) fn section(table: &ComparisonTable<'_>, rows: &[&Comparison]) -> Mark
 /// The callers of the blamed methods come first, since the whole tree can be several screens high.
 fn graphs(graph: &FlameGraph) -> Markup {
     let noun = if graph.quantity == Quantity::Allocation { "allocation" } else { "time" };
+    let scale = Scale::fitting(Some(&graph.unit), [graph.calls.base, graph.calls.candidate]);
     html! {
         p.muted {
-            "The figures are " (noun) ", in " (graph.unit) "."
+            "The figures are " (noun) ", in " (scale.unit()) "."
             @if let Some([base, candidate]) = graph.samples {
                 " The base has " (base) " samples and the candidate " (candidate) "."
             }
@@ -53,7 +55,7 @@ fn graphs(graph: &FlameGraph) -> Markup {
             details.callers open[index == 0] {
                 summary { "Who calls " (printable(&method.name)) }
                 p.muted { "Each box stands under the method that it calls. Blank space is where a stack begins." }
-                div.flames { ul { (item(method, method, graph)) } }
+                div.flames { ul { (item(method, method, scale)) } }
             }
         }
         details.calls open {
@@ -62,31 +64,31 @@ fn graphs(graph: &FlameGraph) -> Markup {
                 "Each box stands under its caller. Blank space under a box is the " (noun) " of that method itself, "
                 "and under “all” it is what the profiler did not list."
             }
-            div.flames { ul { (item(&graph.calls, &graph.calls, graph)) } }
+            div.flames { ul { (item(&graph.calls, &graph.calls, scale)) } }
         }
     }
 }
 
 /// A box, and all those under it.
-fn item(flame: &Flame, above: &Flame, graph: &FlameGraph) -> Markup {
+fn item(flame: &Flame, above: &Flame, scale: Scale<'_>) -> Markup {
     let tint = FAINTEST + (STRONGEST - FAINTEST) * flame.change.abs();
     html! {
         li style=(format!("--width:{:.2}%", 100.0 * flame.share / above.share)) {
             span.grew[flame.change > 0.0].shrank[flame.change < 0.0]
                 .blamed[flame.kind == FlameKind::Blamed].summed[flame.kind == FlameKind::Summed]
                 style=[(flame.change != 0.0).then(|| format!("--tint:{tint:.0}%"))]
-                title=(tooltip(flame, graph)) { (label(flame)) }
-            @if !flame.under.is_empty() { ul { @for next in &flame.under { (item(next, flame, graph)) } } }
+                title=(tooltip(flame, scale)) { (label(flame, scale)) }
+            @if !flame.under.is_empty() { ul { @for next in &flame.under { (item(next, flame, scale)) } } }
         }
     }
 }
 
-fn label(flame: &Flame) -> String {
+fn label(flame: &Flame, scale: Scale<'_>) -> String {
     let name = printable(without_package(&flame.name));
     if flame.change == 0.0 {
         name.into_owned()
     } else {
-        format!("{name} {}", figures::signed(flame.candidate - flame.base))
+        format!("{name} {}", figures::signed(scale.apply(flame.candidate - flame.base)))
     }
 }
 
@@ -103,8 +105,8 @@ fn without_package(name: &str) -> &str {
     rest
 }
 
-fn tooltip(flame: &Flame, graph: &FlameGraph) -> String {
+fn tooltip(flame: &Flame, scale: Scale<'_>) -> String {
     let [base, candidate] =
-        [flame.base, flame.candidate].map(|cost| figures::signed(cost).replacen('+', "", 1));
-    format!("{}: from {base} to {candidate} {}", printable(&flame.name), graph.unit)
+        [flame.base, flame.candidate].map(|cost| figures::signed(scale.apply(cost)).replacen('+', "", 1));
+    format!("{}: from {base} to {candidate} {}", printable(&flame.name), scale.unit())
 }
