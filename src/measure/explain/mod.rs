@@ -190,7 +190,8 @@ fn note_too_few_samples(record: &mut ProfiledCase, quantity: Quantity) {
 mod tests {
     use super::*;
     use crate::model::Stacks;
-    use crate::{Options, Reader};
+    use crate::policy::Options;
+    use crate::read::Reader;
 
     /// The length of the next recording, after forks of two seconds with these numbers of samples.
     fn seconds_after(samples: &[u32]) -> Option<u64> {
@@ -224,7 +225,7 @@ mod tests {
             }
             Reader::new().read(&extra.to_string(), table.as_bytes()).unwrap()
         });
-        let mut rows = crate::compare(&inputs, &Options::default()).unwrap().comparisons;
+        let mut rows = crate::compare::compare(&inputs, &Options::default()).unwrap().comparisons;
         rows.iter_mut().for_each(|row| row.stage = Some(stage));
         wanted(&mut rows, wants_all).iter().map(|row| row.subject.id.to_string()).collect()
     }
