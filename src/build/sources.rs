@@ -63,8 +63,10 @@ impl Source {
     pub fn benchmarks(&self) -> Vec<&str> {
         static METHOD: LazyLock<Regex> = LazyLock::new(|| {
             let annotation = r"@[\w.]+(?:\s*\((?:[^()]|\([^()]*\))*\))?";
+            // A line that begins with `*` is within a comment, and so is all that follows `//`.
+            let code_or_comment = r"(?:[^/*\s]|/\*.*?\*/)";
             Regex::new(&format!(
-                r"(?m)^[^/*\n]*@(?:[\w.]+\.)?Benchmark\b(?:\s*(?:{annotation}|//.*))*[^(@=]*?(\w+)`?\s*[(:=]"
+                r"(?m)^[ \t]*(?:{code_or_comment}(?:{code_or_comment}|[* \t])*)?@(?:[\w.]+\.)?Benchmark\b(?:\s*(?:{annotation}|//.*))*[^(@=]*?(\w+)`?\s*[(:=]"
             ))
             .expect("a valid pattern")
         });
@@ -137,8 +139,9 @@ mod tests {
     fn finds_the_benchmark_methods_of_each_language() {
         let text = "import org.openjdk.jmh.annotations.*;\n@BenchmarkMode(Mode.All) class A {\n\
                     @Benchmark @Fork(value = 1, jvmArgs = {\"-Da=(b)\"})\n public List<int[]> one(Data data) {}\n\
-                    // @Benchmark public void off() {}\n @Benchmark\n fun two() = 1\n @Benchmark def three: Int = 1 }";
-        assert_eq!(source("A.java", text).benchmarks(), ["one", "two", "three"]);
+                    // @Benchmark public void off() {}\n @Benchmark\n fun two() = 1\n @Benchmark def three: Int = 1\n\
+                    \t* @Benchmark void told() {}\n /** Fast. */ @Benchmark void four() {}\n import a.*; @Benchmark void five() {} }";
+        assert_eq!(source("A.java", text).benchmarks(), ["one", "two", "three", "four", "five"]);
     }
 
     #[test]
