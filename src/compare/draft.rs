@@ -5,7 +5,7 @@
 
 use super::evidence::{self, Contrast, Evidence, Side};
 use super::findings::Step;
-use super::metric::{Metric, Sampler, Slot};
+use super::metric::{ABOUT_A_THOUSANDFOLD, Metric, Sampler, Slot};
 use super::row::{Comparison, Earlier};
 use super::terms::Policy;
 use super::values::{Interval, Subject, Verdict};
@@ -16,9 +16,6 @@ use crate::parallel;
 use crate::policy::{By, Limit, Options, Terms};
 use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// Scores that are this many powers of ten apart may be the same number with its separator misread.
-const ABOUT_A_THOUSANDFOLD: std::ops::Range<f64> = 2.0..4.0;
 
 /// A row whose verdict may still wait for the other rows' p values.
 pub(super) struct Draft {

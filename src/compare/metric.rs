@@ -8,7 +8,7 @@ use super::evidence::Side;
 use super::noise::Noise;
 use super::sample::{Run, Sample};
 use crate::error::{Error, Result};
-use crate::model::{Direction, Entry, Measurement, Note, NoteCode, SCORE, Unit};
+use crate::model::{Direction, Entry, Measurement, Note, NoteCode, Origin, SCORE, Unit};
 use crate::pairing::{Case, Cell};
 use crate::policy::{Options, gated_direction};
 use crate::stats;
@@ -16,6 +16,9 @@ use std::sync::Arc;
 
 /// A time that `-prof comp` reports. It is a maximum, although its unit is that of a total.
 const COMPILER_TIME: &str = "compiler.time.total";
+
+/// Scores that are this many powers of ten apart may be the same number with its separator misread.
+pub(super) const ABOUT_A_THOUSANDFOLD: std::ops::Range<f64> = 2.0..4.0;
 
 /// What one variant has for this metric.
 #[derive(Clone, Default)]
@@ -104,6 +107,7 @@ impl Sampler<'_> {
         for entry in &cell.runs {
             let Some(measured) = measurement(entry, metric) else { continue };
             let mut measurement = reference.in_its_unit(measured)?;
+            reference.check_decimal_marks(&measurement, entry)?;
             is_scaled |= reference.scale_total(&mut measurement, entry, metric);
             runs.push(Run { measurement, round: entry.round });
         }
@@ -149,6 +153,23 @@ impl Reference<'_> {
                 other.unit
             ))
         })
+    }
+
+    /// A table whose every number is like `1,800` does not show whether that is 1.8. Beside a `900.000`, it may not be.
+    fn check_decimal_marks(&self, other: &Measurement, entry: &Entry) -> Result<()> {
+        let Some((own_score, other_score)) = self.measurement.score.zip(other.score) else { return Ok(()) };
+        let smaller = if own_score < other_score { self.entry } else { entry };
+        let is_ambiguous = smaller.origin <= Origin::Csv
+            && self.measurement.has_decimal_comma != other.has_decimal_comma
+            && ABOUT_A_THOUSANDFOLD.contains(&(own_score / other_score).log10().abs());
+        if !is_ambiguous {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "only one side of {} has a comma in its score, and the sides are about a thousandfold apart, so a separator \
+             of thousands may have been read as a decimal one; write both sides with a decimal point and no grouping",
+            self.entry.id
+        )))
     }
 
     /// Scales a total, such as `gc.count`, as if its run had had as many iterations as the reference.

@@ -22,6 +22,8 @@ pub(crate) struct Measurement {
     pub unit: Unit,
     /// The unit of the last printed digit; 0 for JSON.
     pub resolution: f64,
+    /// Whether a comma in the score was read as its decimal mark.
+    pub has_decimal_comma: bool,
     /// Too small for the digits printed: `≈ 10⁻⁷`.
     pub approximate: bool,
     /// The iterations of each fork; none where the input does not give them all.
@@ -55,6 +57,7 @@ impl Measurement {
             count: None,
             unit,
             resolution: 0.0,
+            has_decimal_comma: false,
             approximate: false,
             forks: Vec::new(),
             fork_count: None,

@@ -18,6 +18,8 @@ pub(crate) enum CaptionKind {
     Heading(u8),
     /// A short line that ends with a colon, or is in bold.
     Label,
+    /// The target that kotlinx-benchmark names above its output, such as `js`. It serves as a label.
+    Target,
     /// Any other short line.
     Remark,
     /// A long line that ends with a colon, and so is about what follows.

@@ -138,7 +138,7 @@ fn caption(line: &str, in_fence: bool) -> Option<Caption> {
     };
     Some(match kotlinx_target(&text) {
         Some("main") => return None,
-        Some(target) => Caption { text: target.to_owned(), kind: CaptionKind::Label },
+        Some(target) => Caption { text: target.to_owned(), kind: CaptionKind::Target },
         None => Caption { text, kind },
     })
 }

@@ -11,21 +11,28 @@
 //!
 //! A table like JMH's follows the last line. On targets other than the JVM, both the percentage and
 //! that table's error are 1.96 standard errors, and not the 99.9% interval that JMH's is. The error
-//! is therefore computed from the iterations, and the table's rows give way to these entries.
+//! is therefore computed from the iterations, and the table's rows give way to these entries. A table that
+//! was pasted alone has its errors converted.
 
 use super::line::{find, has, without_prefix};
 use super::metric;
 use super::number::{Number, Printed};
 use super::shape::is_dotted_name;
-use crate::model::{Caption, Entry, Identity, Measurement, Mode, Origin, Results, Section, Unit, tidy};
+use crate::model::{
+    Caption, CaptionKind, Entry, Identity, Measurement, Mode, Origin, Results, Section, Unit, tidy,
+};
 use crate::stats::Spread;
 use foldhash::HashSet;
+use regex::regex;
 
 /// The `…` before a benchmark's name, as it arrives through UTF-8, code pages 437 and 1252, and ASCII.
 const ELLIPSES: [&str; 6] = ["…", "ΓÇª", "â€¦", "\u{fffd}", "...", "?"];
 
 /// How far the score may be from the mean of the printed iterations, as a fraction of it.
 const TOLERANCE: f64 = 0.001;
+
+/// How many standard errors an error is on targets other than the JVM.
+const ERRORS_OF_OTHER_TARGETS: f64 = 1.96;
 
 #[derive(Default)]
 pub(super) struct Console {
@@ -130,6 +137,22 @@ impl Console {
             let summarised = std::mem::take(&mut self.unsummarised);
             let rows = entries.split_off(first_row);
             entries.extend(rows.into_iter().filter(|row| !summarised.contains(&summary_key(row))));
+        }
+    }
+}
+
+/// Converts the errors of the entries from `first_row` on, where they are a summary of a target other than the JVM.
+pub(super) fn convert_errors(results: &mut Results, first_row: usize) {
+    let other_target = regex!(r"^(js|wasm|native|linux|macos|mingw)($|[A-Z])");
+    for row in results.entries[first_row..].iter_mut().filter(|row| row.origin == Origin::Table) {
+        let caption = results.sections[row.section].captions.last();
+        if caption.is_some_and(|caption| {
+            caption.kind == CaptionKind::Target && other_target.is_match(&caption.text)
+        }) && let Some(Measurement { error: Some(error), count: Some(count @ 2..), .. }) = &mut row.primary
+        {
+            let count = *count as f64;
+            let variance = (*error / ERRORS_OF_OTHER_TARGETS).powi(2) * count;
+            *error = Spread { mean: 0.0, variance, count }.error();
         }
     }
 }

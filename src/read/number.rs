@@ -214,6 +214,7 @@ impl Printed {
                     // JMH prints both alike; a spreadsheet drops trailing zeros from either.
                     resolution: error
                         .map_or(score.resolution, |error| error.resolution.min(score.resolution)),
+                    has_decimal_comma: score.separator == Some(b','),
                     // CSV has no `≈`: it prints a tiny time as 0.000000.
                     approximate: score.value == 0.0 && matches!(blank.unit, Unit::TimePerOp(_)),
                     ..blank

@@ -318,6 +318,7 @@ impl Text {
             assemble::Run { blocks, parts: table.parts, is_complete, has_table },
         );
         self.kotlinx.drop_summary(&mut self.results.entries, first_entry);
+        kotlinx::convert_errors(&mut self.results, first_entry);
         if is_side_by_side {
             self.side_by_side.push(first_entry..self.results.entries.len());
         }

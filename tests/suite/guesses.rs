@@ -163,3 +163,27 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_comma_that_may_group_thousands_does_not_turn_a_slowdown_into_a_gain() {
+    let [point, comma, grouped] =
+        ["900.000 ± 3.000", "900,000 ± 3,000", "1,800 ± 1,050"].map(|score| table(&[("Oven.fire", score)]));
+    gate_files(&point, &grouped, "").ends(2, &["Oven.fire", "separator of thousands"]);
+    gate_files(&grouped, &point, "").ends(2, &["separator of thousands"]);
+    gate_files(&comma, &grouped.replace(',', "."), "").ends(2, &["separator of thousands"]);
+    gate_files(&comma, &grouped, "").ends(0, &["500 times as fast"]);
+    gate_files(&point, &comma.replace("900", "901"), "").ends(0, &["PASSED"]);
+}
+
+#[test]
+fn the_errors_in_a_summary_of_kotlins_other_targets_are_converted() {
+    let error = |heading: &str| {
+        let summary = format!("{heading} summary:\n{}", table(&[("Oven.fire", "100.000 ± 1.960")]));
+        let report =
+            Dir::new().with("a", &summary).with("b", summary.replace("100.", "101.")).json("gate a b");
+        report["comparisons"][0]["base"]["error"].as_f64().unwrap()
+    };
+    // One standard error, times t(0.9995, 24) from SciPy.
+    assert!(["js", "wasmJs", "linuxX64"].iter().all(|target| (error(target) - 3.745_398_6).abs() < 1e-6));
+    assert_eq!(["jvm", "main", "json"].map(error), [1.96; 3]);
+}

@@ -72,11 +72,13 @@ fn signs_and_remarks_that_tell_no_rows_apart_name_no_side() {
 }
 
 #[test]
-fn a_thousands_separator_on_one_side_is_pointed_out() {
+fn a_comma_that_may_be_a_thousands_separator_is_refused_or_pointed_out() {
     let dir = Dir::new()
         .with("a", "A.b thrpt 25 987,654 ± 12,345 ops/s")
-        .with("b", "A.b thrpt 25 500123.456 ± 10.000 ops/s");
-    dir.run("compare a b").ends(0, &["thousands separator"]);
+        .with("point", "A.b thrpt 25 500123.456 ± 10.000 ops/s")
+        .with("comma", "A.b thrpt 25 500123,456 ± 10,000 ops/s");
+    dir.run("compare a point").ends(2, &["separator of thousands"]);
+    dir.run("compare a comma").ends(0, &["thousands separator"]);
 }
 
 #[test]

@@ -52,7 +52,10 @@ impl Parts {
     pub fn caption_below(&mut self, text: &str, line: u64) -> bool {
         if let Some(text) = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))
             && let Some(group) = self.0.last_mut()
-            && group.captions.iter().all(|caption| caption.kind != CaptionKind::Label)
+            && !group
+                .captions
+                .iter()
+                .any(|caption| matches!(caption.kind, CaptionKind::Label | CaptionKind::Target))
             && group.rows.last().is_some_and(|(_, last_line)| last_line + 1 == line)
         {
             group.captions.push(Caption { text: text.to_owned(), kind: CaptionKind::Label });
