@@ -1,7 +1,6 @@
 //! What a comparison found: the plain data that every report format renders.
 //!
-//! These types are free to change. What scripts depend on is the JSON, which `report::json` builds from
-//! them with types of its own.
+//! Those that derive `Serialize` are part of the JSON, so scripts depend on the names of their fields.
 
 use super::row::Comparison;
 use super::values::{Interval, Significance, Subject, Verdict};
@@ -40,8 +39,9 @@ pub(crate) enum Doubt {
 }
 
 /// One variant over the one before it, such as NMT detail over summary. A step never fails the gate.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Step {
+    #[serde(flatten)]
     pub subject: Arc<Subject>,
     pub metric: Arc<str>,
     pub from: Arc<str>,
@@ -95,7 +95,7 @@ pub(crate) struct Growth {
 }
 
 /// How large a regression may hide in the rows that were tested and do not fail.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct BlindSpot {
     /// The median of the intervals' upper ends.
     pub typical: f64,

@@ -35,7 +35,7 @@ mod values;
 mod verdict;
 
 pub(crate) use crate::model::SCORE;
-pub(crate) use findings::{Across, Doubt, Growth, Overall, Step};
+pub(crate) use findings::{Across, BlindSpot, Doubt, Growth, Overall, Step};
 pub use findings::{Outcome, Report};
 pub(crate) use metric::trend;
 pub(crate) use pairs::Pairs;
@@ -52,7 +52,7 @@ use crate::policy::{FailOn, Options};
 use crate::profile::Explanation;
 use draft::{Draft, Drafter, Drafts};
 use environments::Environments;
-use findings::{BlindSpot, Settings};
+use findings::Settings;
 use metric::Sampler;
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -53,7 +53,7 @@ pub struct Interval {
 }
 
 /// A test, with its p adjusted for the other rows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Significance {
     pub t: f64,
     pub df: f64,
@@ -73,8 +73,9 @@ pub(crate) enum Basis {
 }
 
 /// The case that a row is about.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Subject {
+    #[serde(flatten)]
     pub id: Identity,
     pub nmt: Option<Nmt>,
     pub setup: Option<String>,
@@ -96,7 +97,7 @@ impl Subject {
 pub(super) const HARNESS_NOISE: f64 = 1.0;
 
 /// How the bytes that an operation allocates differ between a base and its candidate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct AllocationChange {
     pub base: f64,
     pub candidate: f64,

@@ -1,11 +1,13 @@
 //! The report as JSON, which is a promise to users' scripts.
 //!
-//! These types exist only to be serialised. Each lists its fields by their released names and in their
-//! released order, so the types of `compare` can change without any script noticing. Fields may be
-//! added here, together with their description in `docs/report.schema.json`, and never removed.
+//! The types here are those whose JSON differs from their form in `compare`. The others are serialised as they are.
+//! Fields may be added, together with their description in `docs/report.schema.json`, and never removed or renamed.
 
-use crate::compare::{self, Across, Basis, Interval, Outcome, SCHEMA, Verdict};
-use crate::model::{Direction, Environment, Identity, Nmt, Note, Stage, StoppingRule, Unit};
+use crate::compare::{
+    self, Across, AllocationChange, Basis, BlindSpot, Interval, Outcome, SCHEMA, Significance, Step, Subject,
+    Verdict,
+};
+use crate::model::{Direction, Environment, Identity, Note, Stage, StoppingRule, Unit};
 use crate::policy::{self, Correction, FailOn, TestKind};
 use crate::profile::Shift;
 use serde::{Serialize, Serializer};
@@ -39,7 +41,7 @@ struct Report<'r> {
     settings: Settings<'r>,
     /// Each is converted as it is written, since a report can have hundreds of thousands.
     comparisons: &'r [compare::Comparison],
-    steps: Vec<Step<'r>>,
+    steps: &'r [Step],
     overall: Vec<Overall<'r>>,
     growth: Vec<Growth<'r>>,
     incidents: &'r [String],
@@ -73,18 +75,14 @@ impl<'r> From<&'r compare::Report> for Report<'r> {
                 sequential: settings.sequential.as_ref().map(Sequential::from),
             },
             comparisons: &report.comparisons,
-            steps: report.steps.iter().map(Step::from).collect(),
+            steps: &report.steps,
             overall: report.overall.iter().map(Overall::from).collect(),
             growth: report.growth.iter().map(Growth::from).collect(),
             incidents: &report.incidents,
             unfinished: report.unfinished,
             unreached: &report.unreached,
             unaffected: report.unaffected(),
-            blind_spot: report.blind_spot.map(|spot| BlindSpot {
-                typical: spot.typical,
-                largest: spot.largest,
-                row: spot.row,
-            }),
+            blind_spot: report.blind_spot,
             environments: &report.environments,
             notes: &report.notes,
         }
@@ -118,32 +116,9 @@ impl From<&StoppingRule> for Sequential {
 }
 
 #[derive(Serialize)]
-struct BlindSpot {
-    typical: f64,
-    largest: f64,
-    row: usize,
-}
-
-#[derive(Serialize)]
-struct Subject<'r> {
-    #[serde(flatten)]
-    id: &'r Identity,
-    nmt: Option<Nmt>,
-    setup: Option<&'r str>,
-    condition: Option<&'r str>,
-}
-
-impl<'r> From<&'r compare::Subject> for Subject<'r> {
-    fn from(subject: &'r compare::Subject) -> Self {
-        let (setup, condition) = (subject.setup.as_deref(), subject.condition.as_deref());
-        Self { id: &subject.id, nmt: subject.nmt, setup, condition }
-    }
-}
-
-#[derive(Serialize)]
 struct Comparison<'r> {
     #[serde(flatten)]
-    subject: Subject<'r>,
+    subject: &'r Subject,
     metric: &'r str,
     variant: &'r str,
     unit: Option<&'r Unit>,
@@ -155,8 +130,8 @@ struct Comparison<'r> {
     overhead: Option<Interval>,
     basis: Basis,
     difference: Option<Interval>,
-    welch: Option<Test>,
-    pooled: Option<Test>,
+    welch: Option<Significance>,
+    pooled: Option<Significance>,
     #[serde(flatten)]
     limit: Limit,
     verdict: Verdict,
@@ -167,14 +142,14 @@ struct Comparison<'r> {
     stage: Option<Stage>,
     reached: Option<&'r str>,
     causes: &'r [Shift],
-    allocation: Option<Allocation>,
+    allocation: Option<AllocationChange>,
     notes: &'r [Note],
 }
 
 impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
     fn from(row: &'r compare::Comparison) -> Self {
         Self {
-            subject: Subject::from(&*row.subject),
+            subject: &row.subject,
             metric: &row.metric,
             variant: &row.variant,
             unit: row.unit.as_ref(),
@@ -188,8 +163,8 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             overhead: row.overhead,
             basis: row.basis,
             difference: row.difference,
-            welch: row.welch.map(Test::from),
-            pooled: row.pooled.map(Test::from),
+            welch: row.welch,
+            pooled: row.pooled,
             limit: Limit::from(row.limit),
             verdict: row.verdict,
             fails: row.fails,
@@ -199,22 +174,9 @@ impl<'r> From<&'r compare::Comparison> for Comparison<'r> {
             stage: row.stage,
             reached: row.reached.as_deref(),
             causes: &row.explanation.causes,
-            allocation: row.allocation.map(Allocation::from),
+            allocation: row.allocation,
             notes: &row.notes,
         }
-    }
-}
-
-#[derive(Serialize)]
-struct Allocation {
-    base: f64,
-    candidate: f64,
-    overhead: Option<Interval>,
-}
-
-impl From<compare::AllocationChange> for Allocation {
-    fn from(change: compare::AllocationChange) -> Self {
-        Self { base: change.base, candidate: change.candidate, overhead: change.overhead }
     }
 }
 
@@ -250,20 +212,6 @@ impl From<&compare::Sample> for SampleJson {
 }
 
 #[derive(Serialize)]
-struct Test {
-    t: f64,
-    df: f64,
-    p: f64,
-    p_adjusted: f64,
-}
-
-impl From<compare::Significance> for Test {
-    fn from(test: compare::Significance) -> Self {
-        Self { t: test.t, df: test.df, p: test.p, p_adjusted: test.p_adjusted }
-    }
-}
-
-#[derive(Serialize)]
 struct Limit {
     limit: f64,
     limit_kind: &'static str,
@@ -273,30 +221,6 @@ struct Limit {
 impl From<policy::Limit> for Limit {
     fn from(limit: policy::Limit) -> Self {
         Self { limit: limit.fraction, limit_kind: limit.kind(), limit_rule: limit.rule }
-    }
-}
-
-#[derive(Serialize)]
-struct Step<'r> {
-    #[serde(flatten)]
-    subject: Subject<'r>,
-    metric: &'r str,
-    from: &'r str,
-    variant: &'r str,
-    overhead: Interval,
-    welch: Test,
-}
-
-impl<'r> From<&'r compare::Step> for Step<'r> {
-    fn from(step: &'r compare::Step) -> Self {
-        Self {
-            subject: Subject::from(&*step.subject),
-            metric: &step.metric,
-            from: &step.from,
-            variant: &step.variant,
-            overhead: step.overhead,
-            welch: Test::from(step.welch),
-        }
     }
 }
 
@@ -320,7 +244,7 @@ impl<'r> From<&'r compare::Overall> for Overall<'r> {
 #[derive(Serialize)]
 struct Growth<'r> {
     #[serde(flatten)]
-    subject: Subject<'r>,
+    subject: &'r Subject,
     metric: &'r str,
     variant: &'r str,
     across: Across,
@@ -329,7 +253,7 @@ struct Growth<'r> {
     overhead_from: Option<Interval>,
     overhead_to: Option<Interval>,
     growth: Interval,
-    welch: Test,
+    welch: Significance,
     verdict: Verdict,
     fails: bool,
     undecided: bool,
@@ -338,7 +262,7 @@ struct Growth<'r> {
 impl<'r> From<&'r compare::Growth> for Growth<'r> {
     fn from(growth: &'r compare::Growth) -> Self {
         Self {
-            subject: Subject::from(&*growth.subject),
+            subject: &growth.subject,
             metric: &growth.metric,
             variant: &growth.variant,
             across: growth.across,
@@ -347,7 +271,7 @@ impl<'r> From<&'r compare::Growth> for Growth<'r> {
             overhead_from: growth.overheads[0],
             overhead_to: growth.overheads[1],
             growth: growth.growth,
-            welch: Test::from(growth.welch),
+            welch: growth.welch,
             verdict: growth.verdict,
             fails: growth.fails,
             undecided: growth.undecided,
