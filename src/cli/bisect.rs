@@ -28,6 +28,7 @@ Exit codes: 0 no benchmark regressed, 1 one did, 2 there is no verdict.";
 
 #[derive(Args)]
 #[command(after_help = HELP)]
+#[command(mut_arg("against", |flag| flag.hide(true)), mut_arg("baseline", |flag| flag.hide(true)))]
 pub(super) struct Bisect {
     /// A commit at which the benchmarks were fast, and a later one at which they are slow [default for BAD: HEAD]
     #[arg(value_name = "GOOD..BAD")]
