@@ -9,7 +9,7 @@
 //! - is cleared where no estimate is above 0.7θ, and the typical one has m + 1.5·se ≤ ln(1 + 2θ);
 //! - goes on to be confirmed where an estimate is above 0.7θ with m > 2.5·se, or where it has no ratio to
 //!   judge by and is not `ok`;
-//! - after 10 rounds goes on where such an estimate has m > 1.5·se, and is otherwise `inconclusive`.
+//! - after 10 rounds goes on where such an estimate has m > 1.3·se, and is otherwise `inconclusive`.
 //!
 //! Confirming forks are judged by the stopping rule with H = 8, and M counts only the rows that were not cleared.
 
@@ -30,7 +30,7 @@ const CLEARED_BELOW: f64 = 2.0;
 /// A doubtful estimate is confirmed once it is this many standard errors above zero. Fewer do after the screen's last
 /// round, but a row that is merely noisy would take many long forks and still not be called.
 const ERRORS_TO_GO_ON: f64 = 2.5;
-const ERRORS_TO_GO_ON_AT_THE_END: f64 = 1.5;
+const ERRORS_TO_GO_ON_AT_THE_END: f64 = 1.3;
 
 /// What the screen makes of a row, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,6 +120,6 @@ mod tests {
         assert_eq!(findings((0.03, 0.01), (0.03, 0.05)), [Open, Unclear]);
         assert_eq!(findings((0.2, 0.07), (0.0, 0.01)), [GoesOn, GoesOn]);
         assert_eq!(findings((0.0, 0.01), (0.2, 0.1)), [Open, GoesOn]);
-        assert_eq!(findings((0.2, 0.15), (0.0, 0.01)), [Open, Unclear]);
+        assert_eq!(findings((0.2, 0.16), (0.0, 0.01)), [Open, Unclear]);
     }
 }
