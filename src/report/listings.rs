@@ -62,7 +62,7 @@ fn estimate_and_range(interval: Interval) -> [String; 2] {
 
 pub(super) fn steps(table: &ComparisonTable<'_>) -> Listing {
     let mut columns = table.labels.columns();
-    columns.extend([Column::text("step"), Column::number("adds"), table.column(Field::Range)]);
+    columns.extend([Column::text("variants"), Column::number("adds"), table.column(Field::Range)]);
     let steps = table.report.steps.iter().filter(|step| &*step.metric == SCORE);
     Listing {
         title: "What each variant adds to the one before it (this never fails the gate)".to_owned(),
