@@ -164,9 +164,10 @@ impl Reader {
         let mut text = Text::new(!self.skip_profiles);
         let (read, content) = if json::starts(start) {
             // The JSON parser refuses bytes that are not UTF-8, so they are replaced first.
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            let mut stream =
-                Stream::new(decoder.encoding(Some(encoding_rs::UTF_8)).build(stream.into_reader()));
+            let decoder = DecodeReaderBytesBuilder::new()
+                .encoding(Some(encoding_rs::UTF_8))
+                .build_with_buffer(stream.into_reader(), vec![0; stream::WINDOW])?;
+            let mut stream = Stream::new(decoder);
             (text.read_json(&mut stream).and_then(|()| text.read(&mut stream)), Content::OtherJson)
         } else if is_binary(start) {
             let cause = "not JMH output: it is binary data, or UTF-16 without a byte-order mark";

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 /// Small enough to stay in the second-level cache between the read and the scans of it.
-const WINDOW: usize = 256 << 10;
+pub(super) const WINDOW: usize = 256 << 10;
 
 /// The longest line. A whole log that lost its line breaks is one line.
 const MAX_LINE: usize = 16 << 20;

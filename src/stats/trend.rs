@@ -6,6 +6,9 @@ use super::{average, student};
 const NOTABLE: f64 = 0.05;
 const LEVEL: f64 = 0.01;
 
+/// No smaller t reaches that level at any df, which saves most rows the slow tail of the distribution.
+const LEAST_T: f64 = 2.57;
+
 /// The relative change from the first iteration to the last, where it is notable and significant.
 ///
 /// Least squares of ln(value) on the iteration's number, with one slope for all forks and a level
@@ -18,8 +21,10 @@ pub(crate) fn drift(forks: &[Vec<f64>]) -> Option<f64> {
         return None;
     }
     let (mut xx, mut xy, mut yy, mut df, mut span) = (0.0, 0.0, 0.0, -1.0, 0.0_f64);
+    let mut logs = Vec::new();
     for fork in forks.iter().filter(|fork| fork.len() > 2 && fork.iter().all(|&value| value > 0.0)) {
-        let logs: Vec<f64> = fork.iter().map(|value| value.ln()).collect();
+        logs.clear();
+        logs.extend(fork.iter().map(|value| value.ln()));
         let (level, last) = (average(&logs), logs.len() as f64 - 1.0);
         for (index, log) in logs.iter().enumerate() {
             let (x, y) = (index as f64 - last / 2.0, log - level);
@@ -31,7 +36,8 @@ pub(crate) fn drift(forks: &[Vec<f64>]) -> Option<f64> {
     let slope = xy / xx;
     let change = (slope * span).exp_m1();
     let se = ((yy - slope * xy).max(0.0) / df / xx).sqrt();
-    (change.abs() > NOTABLE && student::two_sided_p(slope / se, df) < LEVEL).then_some(change)
+    let t = (slope / se).abs();
+    (change.abs() > NOTABLE && t > LEAST_T && student::two_sided_p(t, df) < LEVEL).then_some(change)
 }
 
 #[cfg(test)]
