@@ -10,7 +10,8 @@ use std::io;
 /// About how many bytes of memory the results of one input may take.
 pub(super) const MOST_KEPT: usize = 256 << 20;
 
-/// About what a result takes apart from its text and its iterations, and what one of those takes.
+/// About what a result takes while it is read, apart from its text and its iterations, and what one
+/// of those takes. A finished entry takes half as much.
 pub(super) const RESULT: usize = 1 << 10;
 pub(super) const VALUE: usize = 16;
 
@@ -52,7 +53,7 @@ impl Room {
             .iter()
             .map(|(name, metric)| size_of::<(String, Measurement)>() + name.len() + VALUE * values(metric));
         let params = entry.id.params.iter().map(|(name, value)| name.len() + value.len());
-        self.take(RESULT + entry.id.benchmark.len() + VALUE * entry.primary.as_ref().map_or(0, values));
+        self.take(RESULT / 2 + entry.id.benchmark.len() + VALUE * entry.primary.as_ref().map_or(0, values));
         self.take(secondary.chain(params).sum());
     }
 
@@ -77,5 +78,26 @@ impl Room {
             MOST_BYTES_BEFORE_JMH >> 20
         );
         Err(Error::new(ErrorKind::NotJmh, cause))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manuals_200_000_results_fit_with_jmhs_default_forks_and_iterations() {
+        let record = serde_json::json!({
+            "benchmark": "org.example.codec.DecoderBenchmark.decode",
+            "mode": "avgt",
+            "params": {"size": "1000"},
+            "primaryMetric": {"score": 1, "scoreUnit": "s/op", "rawData": vec![[1; 5]; 5]},
+        });
+        let results = crate::read::Reader::new().read("one", format!("[{record}]").as_bytes()).unwrap();
+        let mut room = Room::default();
+        (0..200_000).for_each(|_| room.take_entry(&results.entries[0]));
+        assert!(room.check().is_ok());
+        (0..100_000).for_each(|_| room.take_entry(&results.entries[0]));
+        assert!(room.check().is_err());
     }
 }
