@@ -45,6 +45,18 @@ fn a_run_folder_of_version_2_gives_its_verdicts() {
     assert_near(&row["welch"]["p_adjusted"], 0.00634899484, 1e-8);
 }
 
+/// Worked from the stored forks. The median log ratios of the two confirming rounds of `checksum` are 0.70113 and
+/// 0.68828. `total` has only four short rounds, in which the ratios of the scores have a geometric mean of 1.01742.
+#[test]
+fn a_run_folder_of_version_3_gives_its_verdicts_from_long_and_short_forks() {
+    let report = jmhstat("gate tests/fixtures/run-3 --format json").ends(1, &[]).json();
+    assert_eq!(verdicts(&report), json!(["regressed", "cleared"]));
+    assert_eq!(column(&report["comparisons"], "/stage"), json!(["confirm", "screen"]));
+    for (row, want) in [1.003113983, 0.017423129].into_iter().enumerate() {
+        assert_near(&report["comparisons"][row]["overhead"]["estimate"], want, 1e-7);
+    }
+}
+
 #[test]
 fn a_typical_overhead_is_not_put_beside_scores_that_contradict_it() {
     let stored = |name: &str| data(&format!("../tests/fixtures/run-2/{name}"));
