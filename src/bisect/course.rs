@@ -130,8 +130,12 @@ struct Course<'a, 'w> {
 }
 
 impl Course<'_, '_> {
+    /// The worst slowdown comes first: its search is the quickest, and its commit leads the report.
     fn search_regressions(&mut self, line: &[Commit], ends: &Report) -> Result<()> {
-        for row in ends.comparisons().iter().filter(|row| row.verdict() == Verdict::Regressed) {
+        let mut regressed =
+            Vec::from_iter(ends.comparisons().iter().filter(|row| row.verdict() == Verdict::Regressed));
+        regressed.sort_by(|a, b| Comparison::largest_overhead_first(a, b));
+        for row in regressed {
             let target = Target::of(row);
             let steps = match self.search_with_short_forks(line, &target, average(&target.rounds(row)))? {
                 Some(steps) => steps,

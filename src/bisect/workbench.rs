@@ -13,9 +13,9 @@ use crate::compare::{Comparison, Report, Verdict};
 use crate::error::{ErrorKind, Result};
 use crate::folder::{BaseRuns, BenchmarkVersions, Destination, RunFolder};
 use crate::git::{Commit, Repository};
-use crate::group::OrderedMap;
+use crate::group::{OrderedMap, group_by};
 use crate::jvm::Side;
-use crate::measure::explain::explain;
+use crate::measure::explain::{explain, wanted};
 use crate::measure::{Experiment, Lengths, Progress, Request};
 use crate::model::{Identity, Note, NoteCode};
 use crate::policy::Config;
@@ -36,6 +36,8 @@ pub(crate) struct Setup {
     pub out: PathBuf,
     /// Whether to profile each culprit, and name the methods responsible.
     pub explains: bool,
+    /// Whether to profile every row of a culprit, and not only the worst ones.
+    pub explains_all: bool,
 }
 
 /// The comparison of the two ends.
@@ -228,9 +230,12 @@ impl<'s> Workbench<'s> {
     /// Profiles each confirmed culprit against its parent, if the user wants that.
     pub(super) fn explain(&mut self, culprits: &mut [Culprit]) -> Result<()> {
         self.open = None;
-        for culprit in culprits.iter_mut().filter(|culprit| culprit.is_confirmed) {
-            if self.setup.explains && !self.stop.is_due() {
-                self.explain_one(culprit)?;
+        let confirmed = culprits.iter_mut().filter(|culprit| culprit.is_confirmed);
+        for of_one_commit in group_by(confirmed, |culprit| culprit.last_suspect().clone()).into_values() {
+            for culprit in wanted(of_one_commit, |culprit| &culprit.row, self.setup.explains_all) {
+                if self.setup.explains && !self.stop.is_due() {
+                    self.explain_one(culprit)?;
+                }
             }
         }
         Ok(())

@@ -54,6 +54,7 @@ impl Bisect {
             request: measuring.request(&config),
             vary: Box::new(move |builds| variations.apply(builds)),
             explains: measuring.explains(true),
+            explains_all: measuring.explain,
             out: measuring.out.unwrap_or_else(|| FOLDER_OF_RUNS.into()),
             config,
         };

@@ -135,7 +135,7 @@ impl RunCommand {
         let inputs = Inputs::of_run(experiment.folder().clone(), true)?;
         let mut report = compare_against(&inputs.all, &earlier.all, &inputs.options(&config))?;
         if request.explains {
-            let regressed = explain::wanted(&mut report.comparisons, measuring.explain);
+            let regressed = explain::wanted(&mut report.comparisons, |row| row, measuring.explain);
             let changed_files = built.as_ref().map(|built| &built.changed_files[..]);
             explain::explain(&mut experiment, &report.baseline, regressed, changed_files);
         }
@@ -188,10 +188,10 @@ pub(super) struct Measuring {
     /// The most forks a side for one benchmark; raise it to add forks to a finished run [default: 30]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(StoppingRule::FEWEST_FORKS as i64..))]
     max_forks: Option<u16>,
-    /// Profile every benchmark that regressed, and name the methods responsible [default: the worst five, with --git
-    /// and in bisect]
+    /// Profile every benchmark that regressed, and name the methods responsible [default: the worst five with --git,
+    /// and those of each culprit in bisect]
     #[arg(long, overrides_with = "no_explain")]
-    explain: bool,
+    pub explain: bool,
     /// Do not profile the benchmarks that regressed
     #[arg(long)]
     no_explain: bool,

@@ -190,6 +190,12 @@ impl Comparison {
         self.notes.iter().any(|note| note.kind() == NoteCode::OtherBenchmark)
     }
 
+    /// An order for rows that regressed. One without an overhead rose from zero, and comes first.
+    pub(crate) fn largest_overhead_first(a: &Self, b: &Self) -> std::cmp::Ordering {
+        let [a, b] = [a, b].map(|row| row.overhead.map_or(f64::INFINITY, |overhead| overhead.estimate));
+        b.total_cmp(&a)
+    }
+
     /// The test that decides.
     pub(crate) fn test(&self, kind: TestKind) -> Option<Significance> {
         self.pooled.filter(|_| kind == TestKind::Pooled).or(self.welch)

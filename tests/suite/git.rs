@@ -5,6 +5,7 @@
 
 use crate::common::*;
 use crate::repository::{BUILD, Project};
+use crate::stand_in::{Bench, jar};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -216,6 +217,30 @@ fn ends_whose_jars_differ_only_in_their_times_are_not_measured() {
     project.write_jar("other.jar", 2020, "another class");
     project.commit("jar.md", "other.jar");
     project.run("bisect main..topic").ends(2, &["BenchmarkList"]);
+}
+
+#[test]
+fn bisect_leads_with_the_worst_commit_and_profiles_one_case_of_each() {
+    let (project, bench) = (Project::with_stand_in(), Bench::new());
+    let commits = ["", "a.B.one=150\n", "a.B.one=150\na.B.two=400\n"].map(|scores| {
+        let name = format!("{}.jar", scores.len());
+        std::fs::write(project.0.path(&name), [scores.into(), jar(scores, "")].concat()).unwrap();
+        project.commit("jar", &name)
+    });
+    let bisect = |flags: &str| {
+        let line = format!("bisect HEAD~2 --all --lengths own --threads 1,2,3,4,5,6 --format json {flags}");
+        let ran = project.command(&line).env("JAVA_HOME", bench.0.path("jdk")).output().unwrap();
+        Ran::from(ran).ends(1, &[]).json()
+    };
+    // The stand-in has no Flight Recorder, so each case that was to be profiled gets a note for each side.
+    let profiled = |found: &serde_json::Value| {
+        let notes = found["notes"].as_array().unwrap().iter().filter(|note| note["code"] == "no-profile");
+        notes.count()
+    };
+    let found = bisect("");
+    let expected = [[&commits[2]; 6], [&commits[1]; 6]].concat();
+    assert_eq!(column(&found["culprits"], "/commits/0"), serde_json::json!(expected));
+    assert_eq!([profiled(&found), profiled(&bisect("--explain"))], [2 * 2, 12 * 2], "{}", found["notes"]);
 }
 
 /// Eight commits on `topic`: the fourth does not compile, and the sixth makes `checksum` five times as slow.

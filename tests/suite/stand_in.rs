@@ -17,6 +17,7 @@ pub fn jar(class: &str, manifest: &str) -> Vec<u8> {
     for (name, text) in [
         ("META-INF/BenchmarkList", &*list.concat()),
         ("a/B.class", class),
+        ("org/openjdk/jmh/Main.class", ""),
         ("META-INF/MANIFEST.MF", manifest),
     ] {
         jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();

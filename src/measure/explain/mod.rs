@@ -49,18 +49,24 @@ fn is_wanted(row: &Comparison) -> bool {
         && Explanation::quantity_of(&row.metric).is_some()
 }
 
-/// The rows of a run that are to be profiled. Each takes about half a minute, and the cases of one benchmark mostly
+/// The `findings` whose rows are to be profiled. Each takes about half a minute, and the cases of one benchmark mostly
 /// have one cause. So after a screen, or where many rows regressed, it takes only the worst case of each benchmark,
 /// and only as many as a report spells out, unless the user `wants_all`.
-pub(crate) fn wanted(rows: &mut [Comparison], wants_all: bool) -> Vec<&mut Comparison> {
-    let mut wanted = Vec::from_iter(rows.iter_mut().filter(|row| is_wanted(row)));
-    let was_screened = wanted.iter().any(|row| row.stage == Some(Stage::Confirm));
+pub(crate) fn wanted<T>(
+    findings: impl IntoIterator<Item = T>,
+    row_of: impl Fn(&T) -> &Comparison,
+    wants_all: bool,
+) -> Vec<T> {
+    let mut wanted = Vec::from_iter(findings.into_iter().filter(|finding| is_wanted(row_of(finding))));
+    let was_screened = wanted.iter().any(|finding| row_of(finding).stage == Some(Stage::Confirm));
     if wants_all || (wanted.len() <= MOST_ROWS && !was_screened) {
         return wanted;
     }
-    let overhead = |row: &Comparison| row.overhead.map_or(f64::INFINITY, |overhead| overhead.estimate);
-    wanted.sort_by(|a, b| overhead(b).total_cmp(&overhead(a)));
-    let benchmarks = group_by(wanted, |row| (row.benchmark().to_owned(), row.metric.clone()));
+    wanted.sort_by(|a, b| Comparison::largest_overhead_first(row_of(a), row_of(b)));
+    let benchmarks = group_by(wanted, |finding| {
+        let row = row_of(finding);
+        (row.benchmark().to_owned(), row.metric.clone())
+    });
     benchmarks.into_values().filter_map(|cases| cases.into_iter().next()).take(MOST_ROWS).collect()
 }
 
@@ -227,7 +233,7 @@ mod tests {
         });
         let mut rows = crate::compare::compare(&inputs, &Options::default()).unwrap().comparisons;
         rows.iter_mut().for_each(|row| row.stage = Some(stage));
-        wanted(&mut rows, wants_all).iter().map(|row| row.subject.id.to_string()).collect()
+        wanted(&rows, |row| row, wants_all).iter().map(|row| row.subject.id.to_string()).collect()
     }
 
     #[test]
